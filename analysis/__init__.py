@@ -1,0 +1,29 @@
+"""Similarity spaces from ratings. Each public name is imported on first use, which keeps `import analysis` quick."""
+
+from importlib import import_module
+from typing import Any
+
+_MODULES = {
+    "study.errors": ["StudyError"],
+    "study.loading": ["load_study", "make_study"],
+    "study.model": ["Study"],
+    "study.summary": ["describe"],
+    "scaling.estimator": ["MDS"],
+    "scaling.classical": ["classical_scaling"],
+    "scaling.diagnostics": ["shepard", "stress"],
+    "scaling.procrustes": ["align", "procrustes_distance"],
+    "hyperplanes.svm": ["linear_svms"],
+    "hyperplanes.kappa": ["best_threshold_kappa"],
+}
+_HOME = {name: module for module, names in _MODULES.items() for name in names}
+__all__ = sorted(_HOME)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOME:
+        raise AttributeError(f"module 'analysis' has no attribute {name!r}")
+    return getattr(import_module(f"analysis.{_HOME[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

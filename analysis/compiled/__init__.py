@@ -1,0 +1,1 @@
+"""What the numba kernels share: the compiler settings and the SIMD lane type."""

@@ -1,0 +1,53 @@
+"""The one way kernels are compiled and cached."""
+
+import hashlib
+import inspect
+import sys
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from numba import njit
+from numba.core import event
+
+# No fastmath: with the order of operations fixed, every CPU computes the same bits.
+_OPTIONS = {"nogil": True, "error_model": "numpy"}
+
+
+def kernel(function: Callable[..., Any]) -> Any:
+    """Compile a function that only other kernels call."""
+    return njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
+
+
+def entry_point(function: Callable[..., Any]) -> Any:
+    """Compile a function that Python calls, and cache it on disk.
+
+    numba's cache notices a change in the function's own file, but not in the files of the kernels that it
+    calls. The cache file is named after the function, so the name carries a digest of them all.
+    """
+    function.__qualname__ += "_" + _digest(Path(inspect.getfile(function)).parent)
+    return njit(cache=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
+
+
+@cache
+def _digest(folder: Path) -> str:
+    sources = sorted([*folder.glob("*.py"), *Path(__file__).parent.glob("*.py")])
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:8]
+
+
+class _CompileNotice(event.Listener):
+    """Explains the pause on first use."""
+
+    said = False
+
+    def on_start(self, started: event.Event) -> None:
+        if not self.said and started.data["dispatcher"].py_func.__module__.startswith("analysis."):
+            self.said = True
+            print("Compiling the solvers for this machine. This happens once.", file=sys.__stderr__, flush=True)
+
+    def on_end(self, ended: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())

@@ -1,0 +1,27 @@
+"""The one place where work is parallel."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
+
+import numpy as np
+from joblib import Parallel, delayed
+
+Result = TypeVar("Result")
+
+
+def run_tasks(function: Callable[..., Result], tasks: Iterable[tuple[Any, ...]], n_jobs: int | None) -> list[Result]:
+    """Call `function` on each tuple of arguments, and return the results in order.
+
+    The kernels release the GIL, so threads are enough. Inside `analysis.cluster.connected`, joblib sends the same
+    tasks to a Dask cluster.
+    """
+    tasks = list(tasks)
+    if n_jobs == 1 or len(tasks) == 1:
+        return [function(*arguments) for arguments in tasks]
+    pool = Parallel(n_jobs=n_jobs, prefer="threads", batch_size=1)
+    return pool(delayed(function)(*arguments) for arguments in tasks)
+
+
+def generator(seed: int, *task: int) -> np.random.Generator:
+    """The random stream of one task. It depends on which task that is, and never on who runs it or when."""
+    return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=task))

@@ -1,0 +1,1 @@
+"""Multidimensional scaling: the estimator, its search, its compiled kernels and Procrustes alignment."""

@@ -1,0 +1,76 @@
+"""Torgerson's classical scaling, as a method and as a start."""
+
+from typing import Any
+
+import numpy as np
+from scipy import linalg, sparse
+from scipy.sparse.linalg import LinearOperator, eigsh
+
+from analysis.scaling.kernels.layout import INTERVAL, RATIO, Pairs
+from analysis.scaling.procrustes import with_fixed_signs
+from analysis.scaling.validation import square_matrix
+
+_ITEMS_PER_AXIS_FOR_LANCZOS = 40
+
+
+def classical_scaling(dissimilarities: Any, n_components: int = 2) -> np.ndarray:
+    """The coordinates whose inner products best match the double-centred squared dissimilarities.
+
+    Parameters
+    ----------
+    dissimilarities : square array or DataFrame, with no missing pair
+    n_components : int
+
+    Returns
+    -------
+    ndarray of shape (items, n_components)
+        In the units of the input. An axis without a positive eigenvalue is zero.
+    """
+    if sparse.issparse(dissimilarities):
+        raise ValueError("Classical scaling needs every pair. For a sparse matrix, use MDS.")
+    matrix, labels = square_matrix(dissimilarities, "dissimilarities")
+    if not 1 <= n_components < len(labels):
+        raise ValueError(f"n_components must be from 1 to {len(labels) - 1} for {len(labels)} items.")
+    squares = np.add(matrix, matrix.T, dtype=float)
+    np.fill_diagonal(squares, 0)
+    if not np.isfinite(squares).all() or squares.min() < 0:
+        raise ValueError("Classical scaling needs every pair, finite and not negative. MDS takes missing pairs.")
+    return axes_of_squares(np.square(squares, out=squares), n_components) / 2
+
+
+def classical_start(pairs: Pairs, axes: int) -> np.ndarray:
+    """Classical scaling of the rated pairs, with the others set to the mean.
+
+    Ordinal data enter as ranks, so that the start, like the fit, is the same under any monotone rescaling.
+    """
+    if pairs.model in (INTERVAL, RATIO):
+        squares = (pairs.values - (pairs.values[0] if pairs.model == INTERVAL else 0)) ** 2
+    else:
+        squares = np.repeat((pairs.edges[:-1] + pairs.edges[1:]) / 2, np.diff(pairs.edges))
+    shape, density = (pairs.items, pairs.items), 2 * len(squares) / (pairs.items * (pairs.items - 1))
+    excess = sparse.coo_array(((squares / squares.mean() - 1) / density, (pairs.first, pairs.second)), shape=shape)
+    excess = excess.toarray() if density > 0.25 else excess.tocsr()
+    # Centring turns the mean that was taken from every pair into a constant on the diagonal.
+    points = axes_of_squares(excess + excess.T - sparse.eye_array(pairs.items), axes)
+    # Rounding hides the last bits, in which linear algebra libraries differ from CPU to CPU.
+    return np.round(points / np.abs(points).max(), 3)
+
+
+def axes_of_squares(squares: Any, axes: int, tolerance: float = 1e-10) -> np.ndarray:
+    """The leading eigenvectors of −½ J·squares·J, each scaled by the root of its eigenvalue."""
+    count = squares.shape[0]
+
+    def inner_products(vectors: np.ndarray) -> np.ndarray:
+        product = squares @ (vectors - vectors.mean(axis=0)).astype(squares.dtype)
+        return (product.mean(axis=0) - product) / 2
+
+    if count > max(200, _ITEMS_PER_AXIS_FOR_LANCZOS * axes):
+        operator = LinearOperator((count, count), matvec=inner_products, dtype=float)
+        start = np.random.default_rng(0).normal(size=count)
+        values, vectors = eigsh(operator, axes, which="LA", v0=start, tol=tolerance)
+    else:
+        dense = squares.toarray() if sparse.issparse(squares) else squares
+        means = dense.mean(axis=0)
+        centred = (means + means[:, None] - means.mean() - dense) / 2
+        values, vectors = linalg.eigh(centred, subset_by_index=(count - axes, count - 1), overwrite_a=True)
+    return with_fixed_signs((vectors * np.sqrt(values.clip(min=0)))[:, ::-1])
