@@ -1,0 +1,1 @@
+"""Separating hyperplanes: batched SVMs, kappa, perceptrons, MIRA and their kernel forms."""

@@ -1,0 +1,1 @@
+"""Compiled inner loops of the SVM and of the online learners."""
