@@ -1,0 +1,1 @@
+"""Files in, labelled tables out: study.toml, the readers and aggregation."""

@@ -1,0 +1,126 @@
+"""A study in memory."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from analysis.study.claims import Claim
+from analysis.study.classes import DEFAULT_SHARE, classes_by_rule, usable
+from analysis.study.documents import Documents
+from analysis.study.errors import StudyError, suggestion
+from analysis.study.names import positions
+from analysis.study.published import Published
+from analysis.study.ratings import Ratings
+from analysis.study.settings import Parameters, Variant
+from analysis.study.sizing import sized_for_documents, sized_for_ratings
+
+# What a notebook or a step can ask of a study, and the line that tells a user how to supply it.
+HOW_TO_ADD = {
+    "ratings": 'similarity ratings (ratings = "ratings.csv")',
+    "raters": "a pair list with a rater column, or one file per rater",
+    "categories": 'a table of items with a category column (items = "items.csv")',
+    "features": 'a table with one column per rated feature (features = "features.csv")',
+    "images": 'a folder with one picture per item (images = "images")',
+    "documents": 'texts or term counts (documents = "texts")',
+}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Study:
+    """Everything that was read, matched by item. Make one with `load_study` or `make_study`."""
+
+    title: str
+    items: pd.Index
+    ratings: Ratings | None = None
+    documents: Documents | None = None
+    attributes: pd.DataFrame | None = None  # items × text, with the category if there is one
+    features: pd.DataFrame | None = None  # items × (feature, condition)
+    named_classes: pd.DataFrame | None = None  # the same shape, from a classes file
+    images: dict[str, Path] | None = None
+    variants: list[tuple[Variant, Ratings | None]] | None = None
+    claims: list[Claim] | None = None
+    published: Published = field(default_factory=Published)
+    asked: Parameters = field(default_factory=Parameters)
+    reading_notes: list[str] = field(default_factory=list)
+    simulated: bool = False
+    credit: str | None = None
+
+    def __repr__(self) -> str:
+        return f"<Study {self.title!r}: {len(self.items)} items>"
+
+    def with_parameters(self, **changes: Any) -> "Study":
+        """The same study under other parameters, such as `dimensions=[2, 3]`."""
+        study = replace(self, asked=self.asked.updated(changes))
+        study.parameters  # noqa: B018  (refuses values that the study cannot meet)
+        return study
+
+    @cached_property
+    def parameters(self) -> Parameters:
+        """The parameters in force: those asked for, and for the rest what suits the study's size."""
+        sized = self._sized()[0]
+        if sized.level == "ratio" and self.ratings and self.ratings.dissimilarities.min() < 0:
+            raise StudyError('level: "ratio" cannot fit negative dissimilarities. Use "interval" or "ordinal".')
+        if sized.split_by and self.attributes is not None:
+            if (at := positions([sized.split_by], self.attributes.columns)[0]) < 0:
+                nearest = suggestion(sized.split_by, self.attributes.columns)
+                raise StudyError(f"split_by: the items table has no column {sized.split_by!r}. {nearest}")
+            return sized.model_copy(update={"split_by": self.attributes.columns[at]})
+        return sized
+
+    def _sized(self) -> tuple[Parameters, list[str]]:
+        if self.ratings:
+            return sized_for_ratings(self.asked, len(self.items), int(self.ratings.pair[-1]) + 1)
+        return sized_for_documents(self.asked, len(self.items))
+
+    @cached_property
+    def dissimilarities(self) -> pd.DataFrame:
+        """A square table labelled by item. NaN is a missing pair."""
+        if self.documents:
+            from analysis.terms.space import angular_dissimilarities, ppmi
+
+            return pd.DataFrame(angular_dissimilarities(ppmi(self.documents.counts)), self.items, self.items, copy=False)
+        return self.require("ratings").matrix(self.parameters.aggregate)
+
+    @property
+    def categories(self) -> pd.Series | None:
+        """Each item's category, if at least two categories have two items."""
+        if self.attributes is None or "category" not in self.attributes:
+            return None
+        return self.attributes["category"] if (self.attributes["category"].value_counts() > 1).sum() > 1 else None
+
+    @property
+    def raters(self) -> pd.Index | None:
+        return self.ratings.raters if self.ratings and len(self.ratings.raters) else None
+
+    @cached_property
+    def classes(self) -> pd.DataFrame:
+        """Items × (feature, condition): +1 high, -1 low, 0 neither. Features too thin for two classes are left out."""
+        if self.features is None:
+            return pd.DataFrame(index=self.items)
+        classes = classes_by_rule(self.features, self.parameters.class_share or DEFAULT_SHARE)
+        if self.named_classes is not None and self.parameters.class_share is None:
+            classes[self.named_classes.columns] = self.named_classes
+        return classes.loc[:, usable(classes) & (self.features.nunique() > 1)]
+
+    @property
+    def notes(self) -> list[str]:
+        """What a reader should know of how the input was taken."""
+        notes = [*self.reading_notes, *self._sized()[1]]
+        for (name, condition), values in self.features.items() if self.features is not None else ():
+            if (name, condition) not in self.classes.columns:
+                reason = "is constant" if values.nunique() == 1 else "has too few items for two classes of two"
+                where = f" ({condition})" * (self.features.columns.levshape[1] > 1)  # type: ignore[union-attr]
+                notes.append(f"The feature {name}{where} {reason}, and was left out.")
+        return notes
+
+    def has(self, part: str) -> bool:
+        """Whether the study can feed a need in `HOW_TO_ADD`."""
+        return bool(self.classes.shape[1]) if part == "features" else getattr(self, part) is not None
+
+    def require(self, part: str) -> Any:
+        if not self.has(part):
+            raise StudyError(f"This step needs {HOW_TO_ADD[part]}.")
+        return getattr(self, part)

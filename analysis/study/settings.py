@@ -1,0 +1,173 @@
+"""What a study.toml may say. docs/own-data.md describes every key."""
+
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self, TypeVar
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+
+from analysis.study.errors import StudyError, suggestion
+from analysis.study.files import read_text
+
+
+def _text_encoding(name: str) -> str:
+    try:
+        "x".encode(name)
+    except LookupError:
+        raise ValueError(f'{name!r} is not a text encoding. Try "utf-8", "cp1252" or "utf-16"') from None
+    return name
+
+
+_AnyCase = BeforeValidator(lambda word: word.strip().lower() if isinstance(word, str) else word)
+_OneOrMany = BeforeValidator(lambda value: value if isinstance(value, list | tuple | range) else [value])
+RatingsAre = Annotated[Literal["similarities", "dissimilarities"], _AnyCase]
+Level = Annotated[Literal["ordinal", "interval", "ratio"], _AnyCase]
+Ties = Annotated[Literal["primary", "secondary"], _AnyCase]
+Aggregate = Annotated[Literal["mean", "median"], _AnyCase]
+Learner = Annotated[Literal["svm", "hard-margin", "perceptron", "averaged", "mira"], _AnyCase]
+Share = Annotated[float, Field(gt=0, le=0.5)]
+Penalty = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+Dimensions = Annotated[
+    list[Annotated[int, Field(ge=1, le=500)]], _OneOrMany, Field(min_length=1), AfterValidator(lambda d: sorted(set(d)))
+]
+Names = Annotated[list[str], _OneOrMany]
+
+
+class Section(BaseModel):
+    """A table of a TOML file. An unknown key is refused, with the nearest valid one."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _only_known_keys(cls, given: Any) -> Any:
+        for key, value in given.items() if isinstance(given, dict) else ():
+            if key not in cls.model_fields:
+                raise ValueError(f"unknown name {key!r}. {cls._advice(key)}")
+            if isinstance(value, bool) and cls.model_fields[key].annotation is not bool:
+                raise ValueError(f"{key} cannot be true or false")
+        return given
+
+    @classmethod
+    def _advice(cls, key: str) -> str:
+        if cls is Settings and key in Parameters.model_fields:
+            return "It belongs under [parameters]."
+        if cls is not Settings and key in Settings.model_fields:
+            return "It belongs at the top of study.toml, above every [section]."
+        return suggestion(key, cls.model_fields)
+
+
+class Parameters(Section):
+    """The notebooks' papermill parameters. None stands for a value that suits the study's size."""
+
+    dimensions: Dimensions | None = None
+    n_init: Annotated[int, Field(ge=1, le=100_000)] | None = None
+    seed: Annotated[int, Field(ge=0)] = 42
+    level: Level = "ordinal"
+    ties: Ties = "primary"
+    aggregate: Aggregate = "mean"
+    C: Penalty = 1.0
+    class_share: Share | None = None
+    learner: Learner = "svm"
+    split_by: str | None = None
+    n_folds: Annotated[int, Field(ge=2, le=100)] = 5
+    n_permutations: Annotated[int, Field(ge=19, le=1_000_000)] | None = None
+    n_resamples: Annotated[int, Field(ge=2, le=100_000)] | None = None
+    encoders: Annotated[Names, Field(min_length=1)] | None = None
+    min_documents: Annotated[int, Field(ge=5)] | None = None
+    false_discovery_rate: Annotated[float, Field(gt=0, lt=1)] = 0.05
+    group_cosine: Annotated[float, Field(gt=0, lt=1)] = 0.5
+
+    def updated(self, changes: dict[str, Any]) -> "Parameters":
+        return validated(Parameters, self.model_dump() | changes, "parameters")
+
+
+class Columns(Section):
+    """Column headings, where they are not the usual ones."""
+
+    item_a: str | None = None
+    item_b: str | None = None
+    rating: str | None = None
+    rater: str | None = None
+    item: str | None = None
+    category: str | None = None
+    condition: str | None = None
+    document: str | None = None
+    term: str | None = None
+    count: str | None = None
+    text: str | None = None
+
+
+class Variant(Section):
+    """Another way to run the analysis, for the robustness notebook. What it leaves unsaid stays as in the main run."""
+
+    name: str
+    aggregate: Aggregate | None = None
+    level: Level | None = None
+    ties: Ties | None = None
+    C: Penalty | None = None
+    class_share: Share | None = None
+    ratings: Names | None = None
+    ratings_are: RatingsAre | None = None
+
+
+class Settings(Section):
+    title: str | None = None
+    credit: str | None = None
+    simulated: bool = False
+    ratings: Names | None = None
+    ratings_are: RatingsAre | None = None
+    documents: str | None = None
+    features: str | None = None
+    items: str | None = None
+    classes: str | None = None
+    images: str | None = None
+    claims: str | None = None
+    published: str | None = None
+    encoding: Annotated[str, AfterValidator(_text_encoding)] = "utf-8"
+    columns: Columns = Field(default_factory=Columns)
+    parameters: Parameters = Field(default_factory=Parameters)
+    variants: list[Variant] | None = None
+
+    @model_validator(mode="after")
+    def _has_data(self) -> Self:
+        if bool(self.ratings) == bool(self.documents):
+            raise ValueError('name either ratings or documents, such as ratings = "ratings.csv"')
+        if self.ratings and not self.ratings_are:
+            raise ValueError('ratings_are is missing. Add ratings_are = "similarities" or "dissimilarities"')
+        names = [variant.name for variant in self.variants or ()]
+        if len(set(names)) < len(names):
+            raise ValueError("two variants have the same name")
+        return self
+
+    def entries(self) -> list[str]:
+        """Every file, folder or glob that the study is read from, but for the published results."""
+        single = [self.documents, self.features, self.items, self.classes, self.images, self.claims]
+        lists = [self.ratings, *(variant.ratings for variant in self.variants or ())]
+        return [*filter(None, single), *(entry for entries in lists for entry in entries or ())]
+
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+def validated(model: type[Model], given: dict[str, Any], source: str) -> Model:
+    try:
+        return model.model_validate(given)
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = ".".join(str(part + 1 if isinstance(part, int) else part) for part in first["loc"])
+        said = first["msg"].removeprefix("Value error, ")
+        got = "" if first["type"] in ("value_error", "missing") else f"; got {first['input']!r}"
+        raise StudyError(f"{source}{', ' + place if place else ''}: {said.rstrip('.')}{got}.") from None
+
+
+def read_toml(path: Path, model: type[Model]) -> Model:
+    if path.suffix.lower() != ".toml":
+        raise StudyError(f"{path.name} is not a .toml file. To write a study.toml for your data, run `shape-space new`.")
+    try:
+        return validated(model, tomllib.loads(read_text(path)), path.name)
+    except tomllib.TOMLDecodeError as error:
+        raise StudyError(
+            f"{path.name} is not valid TOML: {error}. "
+            'Each line is key = "value", with straight quotes, plain spaces, and / in paths.'
+        ) from None

@@ -1,0 +1,51 @@
+"""Defaults that suit a study's size, for the work that grows steeply with it."""
+
+import numpy as np
+
+from analysis.scaling.starts import default_starts
+from analysis.study.errors import StudyError
+from analysis.study.settings import Parameters
+
+_LONGEST_SWEEP = 10
+_TERM_DIMENSIONS = 50
+
+
+def most_dimensions(items: int, pairs: int, pairs_per_coordinate: int) -> int:
+    """The highest dimensionality with that many rated pairs for each coordinate that is not a mere rotation or shift."""
+    axes = np.arange(1, items)
+    return max(1, int((pairs_per_coordinate * (items * axes - axes * (axes + 1) // 2) <= pairs).sum()))
+
+
+def sized_for_ratings(asked: Parameters, items: int, pairs: int) -> tuple[Parameters, list[str]]:
+    """Fill in what was left open, and say where the sweep had to stop."""
+    notes, sound, possible = [], most_dimensions(items, pairs, 2), most_dimensions(items, pairs, 1)
+    if asked.dimensions and max(asked.dimensions) > possible:
+        raise StudyError(
+            f"dimensions: {pairs:,} rated pairs of {items} items can fix at most {possible} dimensions, "
+            f"not {max(asked.dimensions)}. Ask for fewer."
+        )
+    if not asked.dimensions and sound < _LONGEST_SWEEP:
+        notes.append(
+            f"The sweep stops at {sound}-D: more dimensions would leave fewer than two of the {pairs:,} rated pairs "
+            "to fix each coordinate."
+        )
+    defaults = {
+        "dimensions": list(range(1, min(sound, _LONGEST_SWEEP) + 1)),
+        "n_init": default_starts(pairs),
+        "n_permutations": 1000,
+        "n_resamples": int(np.clip(round(6e6 / pairs, -1), 20, 200)),
+    }
+    return _filled(asked, defaults), notes
+
+
+def sized_for_documents(asked: Parameters, documents: int) -> tuple[Parameters, list[str]]:
+    if asked.dimensions and max(asked.dimensions) >= documents:
+        raise StudyError(f"dimensions: {documents} documents give at most {documents - 1} dimensions. Ask for fewer.")
+    top = max(2, min(_TERM_DIMENSIONS, documents // 5))
+    notes = [f"The space has {top} dimensions, a fifth of the number of documents."] * (top < _TERM_DIMENSIONS)
+    defaults = {"dimensions": [*(axes for axes in (5, 10, 20) if axes < top), top], "min_documents": max(10, documents // 100)}
+    return _filled(asked, defaults), [] if asked.dimensions else notes
+
+
+def _filled(asked: Parameters, defaults: dict[str, object]) -> Parameters:
+    return asked.model_copy(update={name: value for name, value in defaults.items() if getattr(asked, name) is None})
