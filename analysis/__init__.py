@@ -14,6 +14,19 @@ _MODULES = {
     "scaling.procrustes": ["align", "procrustes_distance"],
     "hyperplanes.svm": ["linear_svms"],
     "hyperplanes.kappa": ["best_threshold_kappa"],
+    "hyperplanes.classifiers": ["MIRA", "Perceptron"],
+    "hyperplanes.margin": ["max_margin"],
+    "hyperplanes.learners": ["linear_hyperplanes"],
+    "measures.agreement": ["rater_agreement"],
+    "measures.spaces": ["fit_spaces"],
+    "measures.dimensionality": ["choose_dimensions", "held_out_pairs"],
+    "measures.distances": ["score_distances"],
+    "measures.regions": ["score_regions"],
+    "measures.directions": ["name_coordinates", "score_directions"],
+    "measures.resampling": ["resample_spaces"],
+    "measures.robustness": ["score_robustness", "score_stability"],
+    "measures.variants": ["fit_variant_spaces", "score_variants"],
+    "measures.verdicts": ["judge_claims"],
 }
 _HOME = {name: module for module, names in _MODULES.items() for name in names}
 __all__ = sorted(_HOME)

@@ -7,7 +7,7 @@ import numpy as np
 
 from analysis.parallel import generator, run_tasks
 from analysis.scaling.classical import classical_start
-from analysis.scaling.descent import FINE, ROUGH, SETTLED, Batch, Fits, Precision, descend, normalised
+from analysis.scaling.descent import FINE, ROUGH, SETTLED, Batch, Fits, descend, normalised
 from analysis.scaling.kernels.layout import EXACT, SCREENING, Pairs
 from analysis.scaling.problem import Problem
 from analysis.scaling.procrustes import canonical, procrustes_distance
@@ -35,11 +35,12 @@ def search(
     seed: int,
     n_jobs: int | None = 1,
     first_starts: Mapping[int, np.ndarray] | None = None,
-    precision: Precision = SETTLED,
+    quick: bool = False,
 ) -> dict[int, Solution]:
     """The best configuration found in each dimensionality. Stress never rises from one to the next.
 
     The first start is taken from `first_starts` (random where that has none), or by default from classical scaling.
+    A `quick` search takes the best screened start and settles it less finely, which is enough for a refit.
     """
     dimensions = sorted(set(dimensions))
     if first_starts is None:
@@ -52,11 +53,11 @@ def search(
     tasks = [(problem.screening, axes, at, n_init, seed, firsts.get(axes)) for axes, at in heats]
     screened = list(zip(heats, run_tasks(_screen, tasks, n_jobs), strict=True))
     entrants = [Fits.ranked([fits for heat, fits in screened if heat[0] == axes]) for axes in slowest_first]
-    finals = run_tasks(_final, [(problem, fits, seed, precision) for fits in entrants], n_jobs)
+    finals = run_tasks(_final, [(problem, fits, seed, quick) for fits in entrants], n_jobs)
     found, lower = dict(zip(slowest_first, finals, strict=True)), None
     for axes in dimensions:
         if lower and found[axes].stress > lower.stress:
-            found[axes] = _lift(problem, lower, axes, seed, precision)
+            found[axes] = _lift(problem, lower, axes, seed, quick)
         lower = found[axes]
     return {axes: found[axes]._replace(points=canonical(found[axes].points)[problem.rank]) for axes in dimensions}
 
@@ -87,16 +88,16 @@ def _anneal(batch: Batch, starts: np.ndarray, rng: np.random.Generator) -> Fits:
     return batch.descend(starts, ROUGH)
 
 
-def _final(problem: Problem, entrants: Fits, seed: int, precision: Precision) -> Solution:
+def _final(problem: Problem, entrants: Fits, seed: int, quick: bool) -> Solution:
     """Refine the best entrants, look around them, and settle those that could still win."""
     count, _, axes = entrants.points.shape
     leaders = finalists = entrants
-    if count > 1:
+    if count > 1 and not quick:
         pairs = problem.refining if entrants.losses[0] < _CLOSE_FIT else problem.screening
         finalists = descend(pairs, entrants.points[:_LANES], FINE)
         rounds = count // 8 if axes == 1 else (count + _HEAT // 2) // _HEAT
         leaders = _explore(Batch(pairs, axes, SCREENING), finalists, rounds, generator(seed, axes))
-    winner = _settle(problem, leaders, precision)
+    winner = _settle(problem, leaders, quick)
     ends = np.concatenate([finalists.points, entrants.points[_LANES:]])
     agreeing = int((procrustes_distance(ends, winner.points[0]) < _SAME_CONFIGURATION).sum())
     return Solution(winner.points[0], float(np.sqrt(winner.losses[0])), max(agreeing, 1))
@@ -123,29 +124,29 @@ def _distinct(fits: Fits) -> Fits:
     return Fits(fits.losses[new], fits.points[new]).best(_LANES)
 
 
-def _settle(problem: Problem, leaders: Fits, precision: Precision) -> Fits:
+def _settle(problem: Problem, leaders: Fits, quick: bool) -> Fits:
     """Descend on the exact problem from each leader that screening cannot tell from the best.
 
     How far screening was wrong about the best is the measure of how far it may be wrong about the others.
     """
     pairs, leaders = problem.exact, _distinct(leaders)
-    steps = int(np.clip(_PAIR_VISITS_TO_SETTLE / len(pairs.first), 30, precision.max_steps))
-    if len(problem.screening.first) < len(pairs.first):
-        return descend(pairs, leaders.points[:1], precision._replace(tolerance=1e-10, max_steps=steps))
-    nearly = precision._replace(tolerance=1e-6, max_steps=steps)
+    fully = SETTLED._replace(max_steps=int(np.clip(_PAIR_VISITS_TO_SETTLE / len(pairs.first), 30, SETTLED.max_steps)))
+    nearly = fully._replace(tolerance=1e-6, slack=1e-3, max_steps=min(fully.max_steps, 300))
+    if quick or len(problem.screening.first) < len(pairs.first):
+        return descend(pairs, leaders.points[:1], nearly if quick else fully._replace(tolerance=1e-10))
     fits = descend(pairs, leaders.points[:1], nearly)
     reach = leaders.losses[0] * (1 + _SCREENING_NOISE) + abs(fits.losses[0] - leaders.losses[0]) / 2
     apart = procrustes_distance(leaders.points, leaders.points[0]) > _SAME_CONFIGURATION / 4
     rivals = leaders.points[apart & (leaders.losses <= reach)]
     if len(rivals):
         fits = Fits.ranked([fits, descend(pairs, rivals[:_RIVALS], nearly)])
-    return descend(pairs, fits.points[:1], precision._replace(max_steps=steps))
+    return descend(pairs, fits.points[:1], fully)
 
 
-def _lift(problem: Problem, lower: Solution, axes: int, seed: int, precision: Precision) -> Solution:
+def _lift(problem: Problem, lower: Solution, axes: int, seed: int, quick: bool) -> Solution:
     """Start from the solution in fewer dimensions, which fits in this space too."""
     flat = np.pad(lower.points, ((0, 0), (0, axes - lower.points.shape[1])))
     start = flat + generator(seed, axes, 0, 0).normal(scale=0.01, size=flat.shape)
-    fit = _settle(problem, Fits(np.zeros(1), start[None]), precision)
+    fit = _settle(problem, Fits(np.zeros(1), start[None]), quick)
     stress = float(np.sqrt(fit.losses[0]))
     return Solution(fit.points[0], stress, 1) if stress < lower.stress else Solution(flat, lower.stress, 1)

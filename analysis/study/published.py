@@ -57,4 +57,7 @@ def _results(grid: Grid, texts: list[str], numbers: list[str]) -> pd.DataFrame:
     for name in numbers:
         at = table.find(name, None, {name})
         columns[name] = np.full(len(table.body.cells), np.nan) if at is None else table.numbers(at)
-    return pd.DataFrame(columns)
+    results = pd.DataFrame(columns)
+    if "predictor" in results:  # "features, attentive" is the predictor "features"
+        results["predictor"] = results["predictor"].str.partition(",")[0]
+    return results

@@ -1,0 +1,71 @@
+"""How well each space predicts pairs that it was not fitted to, and the dimensionality that follows."""
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from scipy.sparse.csgraph import minimum_spanning_tree
+
+from analysis.measures.correlation import tau
+from analysis.measures.spaces import problem_of
+from analysis.measures.streams import deal, stream
+from analysis.parallel import run_tasks
+from analysis.scaling.search import search
+from analysis.scaling.validation import why_disconnected
+from analysis.study.model import Study
+
+FOLD_STARTS = 16
+_FEWEST_TEST_PAIRS = 5
+_MOST_TEST_PAIRS = 100_000
+
+
+def held_out_pairs(study: Study, n_jobs: int = -1) -> pd.DataFrame:
+    """Refit every space without one fold of the pairs, and give Kendall's tau on that fold."""
+    parameters = study.parameters
+    first, second, values = study.require("ratings").aggregate(parameters.aggregate)
+    rng, folds = stream(parameters.seed, "pairs"), min(parameters.n_folds, len(values) // _FEWEST_TEST_PAIRS)
+    fold = deal(len(values), max(folds, 1), rng)
+    if any(why_disconnected(study.items, first[fold != at], second[fold != at]) for at in range(folds)):
+        fold[_spanning_pairs(len(study.items), first, second, rng)] = -1  # never held out
+    usable = [at for at in range(folds) if (fold == at).sum() > 2 and np.ptp(values[fold != at]) > 0]
+    scores = run_tasks(_score_fold, [(study, first, second, values, fold, at) for at in usable], n_jobs)
+    return pd.DataFrame([row for rows in scores for row in rows], columns=["fold", "dimensions", "tau"])
+
+
+def choose_dimensions(held_out_taus: pd.DataFrame, stress: pd.DataFrame) -> pd.DataFrame:
+    """Choose the fewest dimensions whose mean held-out tau is within one standard error of the best.
+
+    A degenerate space is never chosen, and does not set the bar.
+    """
+    scores = held_out_taus.astype(float).groupby("dimensions")["tau"].agg(tau_held_out="mean", standard_error="sem")
+    table = stress[["dimensions", "degenerate"]].join(scores, on="dimensions").assign(chosen=False)
+    sound = table[~table["degenerate"] & table["tau_held_out"].notna()]
+    if len(sound):
+        best = sound.loc[sound["tau_held_out"].idxmax()]
+        enough = sound["tau_held_out"] >= best["tau_held_out"] - np.nan_to_num(best["standard_error"])
+        table.loc[enough.idxmax(), "chosen"] = True
+    return table[["dimensions", "tau_held_out", "standard_error", "degenerate", "chosen"]]
+
+
+def chosen_dimensions(dimensionality: pd.DataFrame) -> int | None:
+    return next((int(axes) for axes in dimensionality.loc[dimensionality["chosen"], "dimensions"]), None)
+
+
+def focus_dimensions(dimensionality: pd.DataFrame) -> int:
+    """The space to show where only one fits: the chosen one, or the lowest if none could be chosen."""
+    return chosen_dimensions(dimensionality) or int(dimensionality["dimensions"].min())
+
+
+def _score_fold(study: Study, first: np.ndarray, second: np.ndarray, values: np.ndarray, fold: np.ndarray, at: int) -> list[tuple[int, int, float]]:
+    parameters, train, test = study.parameters, fold != at, np.flatnonzero(fold == at)
+    problem = problem_of(study, first[train], second[train], values[train])
+    fits = search(problem, parameters.dimensions, min(FOLD_STARTS, parameters.n_init), parameters.seed, quick=True)
+    test = test[:: 1 + len(test) // _MOST_TEST_PAIRS]
+    gaps = {axes: fit.points[first[test]] - fit.points[second[test]] for axes, fit in fits.items()}
+    return [(at + 1, axes, tau(values[test], np.linalg.norm(gap, axis=1))) for axes, gap in gaps.items()]
+
+
+def _spanning_pairs(items: int, first: np.ndarray, second: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """A random set of pairs that just holds the items together."""
+    order = rng.permutation(len(first))
+    graph = sparse.coo_array((np.arange(1.0, len(first) + 1), (first[order], second[order])), shape=(items, items))
+    return order[minimum_spanning_tree(graph).data.astype(int) - 1]

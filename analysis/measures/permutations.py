@@ -1,0 +1,47 @@
+"""What kappa would chance give? The whole procedure, rerun on permuted items."""
+
+import numpy as np
+
+from analysis.measures.directions import svm_kappas
+
+_LABELS_AT_ONCE = 4_000_000
+
+
+def item_permutations(items: int, count: int, rng: np.random.Generator) -> np.ndarray:
+    """count × items: whose labels each item takes."""
+    return rng.random((count, items)).argsort(axis=1)
+
+
+def category_permutations(categories: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
+    """Permutations that keep a category's labels together, and hand them to another category as a block.
+
+    With unequal sizes a block spills over into the next category, so the test is then approximate.
+    """
+    turn = rng.random((count, categories.max() + 1)).argsort(axis=1)
+    donors = (turn[:, categories] + rng.random((count, len(categories)))).argsort(axis=1)
+    return donors[:, np.argsort(categories, kind="stable").argsort()]
+
+
+def null_kappas(points: np.ndarray, labels: np.ndarray, permutations: np.ndarray, C: float) -> np.ndarray:
+    """permutations × problems."""
+    parts = np.array_split(permutations, min(len(permutations), 1 + len(permutations) * labels.size // _LABELS_AT_ONCE))
+    kappas = [svm_kappas(points, labels[part.T].reshape(len(points), -1), C) for part in parts]
+    return np.concatenate(kappas).reshape(len(permutations), -1)
+
+
+def plain_p_values(observed: np.ndarray, null: np.ndarray) -> np.ndarray:
+    return (1 + (null >= observed - 1e-12).sum(axis=0)) / (1 + len(null))
+
+
+def westfall_young(observed: np.ndarray, null: np.ndarray) -> np.ndarray:
+    """Step-down max-T p-values, which hold the family-wise error over all tests (the columns of `null`).
+
+    Chance kappa rises with dimension, so each test is first standardised. The observed value takes part in that
+    like any permutation, which keeps the test exact.
+    """
+    scores = np.vstack([observed, null])
+    scores = ((scores - scores.mean(axis=0)) / scores.std(axis=0).clip(min=1e-6)).round(9)
+    weakest_first = np.argsort(scores[0], kind="stable")
+    running_max = np.maximum.accumulate(scores[1:, weakest_first], axis=1)
+    stepwise = plain_p_values(scores[0, weakest_first], running_max)
+    return np.maximum.accumulate(stepwise[::-1])[::-1][weakest_first.argsort()]
