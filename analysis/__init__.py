@@ -27,6 +27,11 @@ _MODULES = {
     "measures.robustness": ["score_robustness", "score_stability"],
     "measures.variants": ["fit_variant_spaces", "score_variants"],
     "measures.verdicts": ["judge_claims"],
+    "pipeline.run": ["Run"],
+    "pipeline.tables": ["read_table"],
+    "report.notebook": ["open_run"],
+    "report.build": ["build_report"],
+    "cluster": ["connected"],
 }
 _HOME = {name: module for module, names in _MODULES.items() for name in names}
 __all__ = sorted(_HOME)

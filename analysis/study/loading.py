@@ -19,10 +19,14 @@ from analysis.study.settings import Settings, Variant, read_toml, validated
 from analysis.study.sheets import Source, parse_table
 
 
-def load_study(study: str | Path = "shapes") -> Study:
-    """Read a study: a study.toml, its folder, or a bundled name. Raises `StudyError` with the cause."""
+def load_study(study: str | Path = "shapes", **parameters: Any) -> Study:
+    """Read a study: a study.toml, its folder, or a bundled name. Raises `StudyError` with the cause.
+
+    Keywords override the study's `[parameters]`.
+    """
     path = locate_study(study)
-    return assemble(read_toml(path, Settings), path.parent, {})
+    settings = read_toml(path, Settings)
+    return assemble(settings.model_copy(update={"parameters": settings.parameters.updated(parameters)}), path.parent, {})
 
 
 def make_study(**entries: Any) -> Study:

@@ -1,0 +1,37 @@
+"""Digests of files and of the code, for telling whether a result is stale."""
+
+import hashlib
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import cache
+from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
+
+PACKAGE = Path(__file__).resolve().parents[1]
+_LIBRARIES = "shape-space numpy scipy pandas numba scikit-learn scikit-image pillow matplotlib seaborn plotly torch transformers"
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def joint_digest(paths: Iterable[Path]) -> str:
+    return hashlib.sha256("".join(map(file_digest, paths)).encode()).hexdigest()
+
+
+@cache
+def versions() -> dict[str, str]:
+    """Of the libraries that results rest on, where they are installed."""
+    found = {}
+    for name in _LIBRARIES.split():
+        with suppress(PackageNotFoundError):
+            found[name] = version(name)
+    return found
+
+
+@cache
+def numerical_code() -> str:
+    """Changes whenever a table could, and not for a change to figures or pages."""
+    sources = (path for path in PACKAGE.rglob("*.py") if not {"plots", "report"} & set(path.relative_to(PACKAGE).parts))
+    return joint_digest(sorted(sources)) + str(versions())

@@ -1,0 +1,42 @@
+"""The one writer and the one reader of output tables."""
+
+import re
+import secrets
+from pathlib import Path
+
+import pandas as pd
+
+# A spreadsheet would take text that starts like this for a formula, or would swallow its apostrophe.
+_FORMULA_LIKE = re.compile(r"^(?=[=+\-@'\t\r])")
+_TEXT_COLUMNS = (
+    *("item", "rater", "feature", "other_feature", "condition", "group", "variant", "detail", "encoder", "term", "terms"),
+    *("claim", "criterion", "published", "rerun", "held_out", "note", "published_group"),
+)
+
+
+def write_table(table: pd.DataFrame, path: Path) -> None:
+    """Write CSV in which text that a spreadsheet could run comes after an apostrophe."""
+    write_whole(path, _edit_text(table, _FORMULA_LIKE, "'").to_csv(index=False, lineterminator="\n").encode())
+
+
+def read_table(path: str | Path) -> pd.DataFrame:
+    """Read a table of an output folder. Names stay text, even `NA` and `007`, and lose the guarding apostrophe."""
+    table = pd.read_csv(path, converters=dict.fromkeys(_TEXT_COLUMNS, str), float_precision="round_trip")
+    return _edit_text(table, re.compile("^'"), "")
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """Write, then rename, so that nobody ever sees half a file."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.{secrets.token_hex(4)}")
+    partial.write_bytes(content)
+    partial.replace(path)
+
+
+def _edit_text(table: pd.DataFrame, pattern: re.Pattern[str], replacement: str) -> pd.DataFrame:
+    table = table.copy(deep=False)
+    for name in table.select_dtypes(exclude=["number", "bool"]):
+        texts = (text for text in table[name].unique() if isinstance(text, str) and pattern.search(text))
+        if edits := {text: pattern.sub(replacement, text) for text in texts}:
+            table[name] = table[name].map(edits).fillna(table[name])
+    return table

@@ -1,0 +1,1 @@
+"""Runs the notebooks through papermill and builds the page; the command line."""

@@ -1,0 +1,103 @@
+"""The shape-space command. Each subcommand imports what it needs, so that --help is instant."""
+
+import sys
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from analysis.study.errors import StudyError
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
+StudyName = Annotated[str, typer.Argument(metavar="STUDY", help="A study.toml, its folder, or shapes, films or simulated.")]
+
+
+@app.callback()
+def overview() -> None:
+    """Similarity spaces from ratings, as a report that anyone can check."""
+
+
+@app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
+def report(
+    words: Annotated[list[str] | None, typer.Argument(metavar="[STUDY] [-p NAME VALUE]...", show_default=False)] = None,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="The output folder. Default: reports/NAME.")] = None,
+    jobs: Annotated[int | None, typer.Option(min=1, metavar="N", help="Cores to use. Default: all.")] = None,
+    scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler for the parallel work.")] = None,
+) -> None:
+    """Run the notebooks on a study, and write the report.
+
+    STUDY is a study.toml, its folder, or shapes (the default), films or simulated.
+    -p sets a parameter to a TOML value: -p n_init 32 -p dimensions "[2, 3]".
+    """
+    from rich.console import Console
+
+    from analysis.report.build import build_report
+
+    study, parameters = _study_and_parameters(words or [])
+    console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+    with console.status("Working"):
+        page = build_report(study, out, parameters, jobs, scheduler, console.print)
+    print(page)
+
+
+@app.command()
+def check(study: StudyName = "shapes") -> None:
+    """Show what is read from a study, or what is wrong with it."""
+    from analysis.study.loading import load_study
+    from analysis.study.summary import describe
+    from analysis.wording import spans
+
+    loaded = load_study(study)
+    for heading, text in (describe(loaded) | {"spaces": spans(loaded.parameters.dimensions)}).items():
+        print(f"{heading + ':':15}{text}")
+    for note in loaded.notes:
+        print(f"Note: {note}")
+
+
+@app.command()
+def new(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to write study.toml.")],
+    ratings: Annotated[str | None, typer.Option(metavar="FILE", help="A pair list, a matrix, or a quoted glob.")] = None,
+    ratings_are: Annotated[str | None, typer.Option(metavar="KIND", help="similarities or dissimilarities.")] = None,
+    documents: Annotated[str | None, typer.Option(metavar="PATH", help="Texts or term counts, in place of ratings.")] = None,
+    features: Annotated[str | None, typer.Option(metavar="FILE", help="One column per rated feature.")] = None,
+    items: Annotated[str | None, typer.Option(metavar="FILE", help="Each item's category.")] = None,
+    images: Annotated[str | None, typer.Option(metavar="DIR", help="One picture per item.")] = None,
+) -> None:
+    """Write a commented study.toml for your files."""
+    from analysis.report.scaffold import write_study_file
+
+    if ratings and not ratings_are:
+        raise StudyError("Say what a high rating means: add --ratings-are similarities, or --ratings-are dissimilarities.")
+    given = {"ratings": ratings, "ratings_are": ratings_are, "documents": documents, "features": features, "items": items, "images": images}
+    path = write_study_file(folder, {key: value for key, value in given.items() if value})
+    print(f"Wrote {path}. Next: `shape-space check`, then `shape-space report`, each with that path.")
+
+
+def _study_and_parameters(words: list[str]) -> tuple[str, dict[str, Any]]:
+    """typer has no option that both repeats and takes two values, so -p is read here."""
+    studies, parameters, rest = [], {}, iter(words)
+    for word in rest:
+        if word in ("-p", "--parameter"):
+            name, text = next(rest, None), next(rest, None)
+            if name is None or text is None:
+                raise StudyError("-p takes a name and a value, as in: -p n_init 32")
+            try:
+                parameters[name] = tomllib.loads(f"value = {text}")["value"]
+            except tomllib.TOMLDecodeError:
+                parameters[name] = text  # a bare word, whose quotes the shell took
+        elif word.startswith("-") or studies:
+            raise StudyError(f"Unexpected {word!r}. See `shape-space report --help`.")
+        else:
+            studies.append(word)
+    return studies[0] if studies else "shapes", parameters
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        app()
+    except (StudyError, OSError) as error:
+        sys.exit(f"Error: {error}")

@@ -1,0 +1,105 @@
+"""Running notebooks through papermill, side by side, each in a kernel of this very interpreter."""
+
+import os
+import re
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import nbformat
+import papermill
+from jupyter_client.kernelspec import KernelSpec
+from jupyter_client.manager import AsyncKernelManager
+from nbclient.exceptions import DeadKernelError
+
+from analysis.report.catalogue import Notebook
+from analysis.study.errors import StudyError
+
+_MOST_AT_ONCE = 4
+
+
+class Executor:
+    """Runs notebooks with `folder` as their working folder, and leaves the executed ones there.
+
+    A kernel imports from its working folder first, so that must hold nothing of the user's.
+    """
+
+    def __init__(self, folder: Path, environment: dict[str, str]) -> None:
+        self.folder = folder
+        self.kernels: list[AsyncKernelManager] = []
+        # The kernels' own threads fill the cores, and BLAS threads would only spin against them.
+        self.environment = {"OPENBLAS_NUM_THREADS": "1", "PYTHONSAFEPATH": "1"} | environment
+
+    def run_all(self, notebooks: list[Notebook], parameters: dict[str, Any], jobs: int, done: Callable[[Notebook, float], None]) -> None:
+        """Each notebook gets those of `parameters` that it declares. A failure or Ctrl-C stops the others."""
+        with tempfile.TemporaryDirectory() as sockets, ThreadPoolExecutor(min(jobs, _MOST_AT_ONCE)) as pool:
+            in_turn = sorted(notebooks, key=lambda notebook: notebook.turn)
+            running = {pool.submit(self._run, notebook, parameters, Path(sockets)): notebook for notebook in in_turn}
+            try:
+                for future in as_completed(running):
+                    done(running[future], future.result())
+            except BaseException:
+                pool.shutdown(wait=False, cancel_futures=True)
+                while any(future.running() for future in running):
+                    self._kill_kernels()
+                    time.sleep(0.1)
+                raise
+
+    def _run(self, notebook: Notebook, parameters: dict[str, Any], sockets: Path) -> float:
+        start, target = time.perf_counter(), self.folder / notebook.path.name
+        source = _literal(notebook.path)
+        try:
+            executed = papermill.execute_notebook(
+                source,
+                _literal(target),
+                {name: parameters[name] for name in papermill.inspect_notebook(source) if name in parameters},
+                progress_bar=False,
+                request_save_on_cell_execute=False,
+                kernel_manager_class=self._manager_class(sockets / notebook.name[:2]),
+                resources={"metadata": {"path": str(self.folder)}},
+                shutdown_kernel="immediate",
+                record_timing=False,
+            )
+        except papermill.PapermillExecutionError as error:
+            cause = error.evalue if error.ename == "StudyError" else f"{error.ename}: {error.evalue}"
+            cause = re.sub(r"\s+", " ", cause)[:600]
+            raise StudyError(f"{notebook.name} failed: {cause}\nThe executed notebook is {target}") from None
+        except (DeadKernelError, RuntimeError):
+            raise StudyError(f"{notebook.name} failed: its kernel died, perhaps for lack of memory. See {target}") from None
+        for part in (executed, *executed.cells):
+            part.metadata.pop("papermill", None)  # timings and this machine's paths
+        nbformat.write(executed, target)
+        return time.perf_counter() - start
+
+    def _manager_class(self, socket: Path) -> type[AsyncKernelManager]:
+        command = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
+        options = ["--IPKernelApp.capture_fd_output=False", "--HistoryManager.enabled=False"]
+        spec, kernels = KernelSpec(argv=command + options, env=self.environment, language="python"), self.kernels
+
+        class ThisInterpreter(AsyncKernelManager):
+            """A kernel named python3 may be someone else's interpreter."""
+
+            kernel_spec = spec  # type: ignore[assignment]
+
+            def __init__(self, **settings: Any) -> None:
+                private = {"transport": "ipc", "ip": str(socket)} if os.name == "posix" else {}
+                super().__init__(**settings | private)
+                kernels.append(self)
+
+        return ThisInterpreter
+
+    def _kill_kernels(self) -> None:
+        for kernel in self.kernels:
+            if process := getattr(kernel.provisioner, "process", None):
+                with suppress(ProcessLookupError):
+                    process.kill()
+
+
+def _literal(path: Path) -> str:
+    """papermill fills parameters into {braces} in a path."""
+    return str(path).replace("{", "{{").replace("}", "}}")

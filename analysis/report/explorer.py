@@ -1,0 +1,69 @@
+"""The data behind the page's explorer."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from analysis.measures.dimensionality import focus_dimensions
+from analysis.measures.directions import feature_directions
+from analysis.pipeline.run import Run
+from analysis.plots.palette import COLOURS
+from analysis.study.model import Study
+
+_NEIGHBOURS = 8
+_MOST_GROUPS = 30
+
+
+def explorer_data(run: Run) -> dict[str, Any]:
+    study, categories = run.study, run.study.categories
+    if study.ratings:
+        spaces, stress = run.table("spaces"), run.table("stress")
+        normals, degenerate = run.table("normals"), set(stress.loc[stress["degenerate"], "dimensions"])
+        directions = {} if normals is None else {axes: feature_directions(normals, axes, run.parameters.learner) for axes in spaces}
+        first = focus_dimensions(run.table("dimensionality"))
+    else:
+        spaces, degenerate = run.table("term_spaces"), set()
+        first = max(spaces)
+        directions = {first: run.table("term_groups").set_index("group")[spaces[first].columns][:_MOST_GROUPS]}
+    return {
+        "items": list(study.items),
+        "categories": None if categories is None else list(categories.fillna("(none)")),
+        "features": _colourings(study, spaces[first], directions.get(first)),
+        "spaces": [
+            {
+                "dimensions": axes,
+                "degenerate": axes in degenerate,
+                "points": _listed(space),
+                "directions": list(zip(directions[axes].index, _listed(directions[axes]), strict=True)) if axes in directions else [],
+            }
+            for axes, space in spaces.items()
+        ],
+        "first": first,
+        "namedFirst": study.documents is not None,
+        "neighbours": _neighbours(study.dissimilarities.to_numpy()),
+        "colours": COLOURS,
+        "simulated": study.simulated,
+    }
+
+
+def _colourings(study: Study, space: pd.DataFrame, directions: pd.DataFrame | None) -> list[tuple[str, list[Any]]]:
+    """The rated features, or failing those the positions along the directions."""
+    if study.features is not None:
+        values = study.features.T.groupby("feature").mean().T
+    else:
+        values = space.iloc[:, :0] if directions is None else space @ directions.T
+    return list(zip(values.columns, _listed(values.T), strict=True))
+
+
+def _listed(table: pd.DataFrame) -> list[list[float | None]]:
+    return [[None if np.isnan(value) else float(f"{value:.4g}") for value in row] for row in table.to_numpy(float)]
+
+
+def _neighbours(dissimilarities: np.ndarray) -> list[list[tuple[int, float]]]:
+    nearest = []
+    for item, row in enumerate(dissimilarities):
+        order = np.argsort(row, kind="stable")[: _NEIGHBOURS + 1]  # missing pairs sort last
+        others = [int(other) for other in order if other != item and not np.isnan(row[other])]
+        nearest.append([(other, float(f"{row[other]:.3g}")) for other in others[:_NEIGHBOURS]])
+    return nearest

@@ -1,0 +1,133 @@
+"""Sentences built from the tables, for the notebooks and for the top of the page."""
+
+import pandas as pd
+
+from analysis.measures.comparison import Check
+from analysis.measures.dimensionality import chosen_dimensions
+from analysis.measures.directions import FOUND, mean_kappas
+from analysis.study.model import Study
+from analysis.wording import listing, spans
+
+SIGNIFICANT = 0.05
+
+
+def search_warnings(stress: pd.DataFrame) -> str:
+    degenerate = stress.loc[stress["degenerate"], "dimensions"]
+    lonely = stress.loc[(stress["starts_agreeing"] == 1) & ~stress["degenerate"], "dimensions"]
+    sentences = [
+        f"The space is degenerate in {spans(degenerate)}: its points have collapsed or its stress is near zero, so the ratings do not fix it."
+    ] * bool(len(degenerate))
+    sentences += [
+        f"In {spans(lonely)}, only one start reached the best configuration, so a better one may exist: raise n_init."
+    ] * bool(len(lonely))
+    return " ".join(sentences)
+
+
+def stress_beside_published(stress: pd.DataFrame, published: pd.Series) -> str:
+    if not len(published):
+        return ""
+    lower = (stress.set_index("dimensions")["stress"][published.index] <= published + 1e-9).sum()
+    return f"Stress is at or below that of the published coordinates in {lower} of {len(published)} dimensionalities."
+
+
+def scoring_check(check: Check, what: str) -> str:
+    if not check.compared:
+        return ""
+    return f"On the published coordinates, this scoring gives {check.equal} of the {check.compared} published {what}."
+
+
+def dimensionality(table: pd.DataFrame) -> str:
+    if (chosen := chosen_dimensions(table)) is None:
+        return "No dimensionality can be chosen: every space is degenerate, or too few pairs can be held out."
+    tau = table.set_index("dimensions").loc[chosen, "tau_held_out"]
+    edge = " That is the highest one tried, so more may do better." * (chosen == max(table["dimensions"]))
+    return f"Pairs held out of the scaling choose {chosen}-D, which predicts them with Kendall's tau {tau:.2f}.{edge}"
+
+
+def first_found(table: pd.DataFrame, column: str = "kappa", model: str = "svm") -> str:
+    """Where each feature's kappa first reaches the mark."""
+    found = mean_kappas(table, column, model) >= FOUND - 1e-9
+    first, never = found.idxmax(axis=1)[found.any(axis=1)], found.index[~found.any(axis=1)]
+    parts = [f"in {axes}-D for {listing(names.index)}" for axes, names in first.groupby(first)]
+    reached = f"kappa first reaches {FOUND} {'; '.join(parts)}" if parts else ""
+    missed = f"{'it' if parts else 'kappa'} stays below {FOUND} for {listing(never)}" if len(never) else ""
+    return "; ".join(filter(None, [reached, missed])) + "."
+
+
+def chance(robustness: pd.DataFrame) -> str:
+    levels = robustness.groupby("dimensions")["kappa_chance"].mean()
+    ends = dict.fromkeys(f"{levels[axes]:.1f} in {axes}-D" for axes in (levels.index[0], levels.index[-1]))
+    return f"With shuffled labels, the same scoring gives a kappa of about {listing(ends)}."
+
+
+def significance(robustness: pd.DataFrame, column: str = "p_value") -> str:
+    above = robustness[column] < SIGNIFICANT
+    return f"{above.sum()} of the {len(above)} kappas are above chance after correction (p < {SIGNIFICANT})."
+
+
+def warm_starts(check: pd.DataFrame) -> str:
+    if not len(check):
+        return ""
+    ratio = check["spread_warm"] / check["spread_cold"].clip(lower=1e-9)
+    narrowed = check.loc[(ratio < 0.9) & (check["spread_cold"] > 1e-3), "dimensions"]
+    if len(narrowed):
+        return f"Warm refits vary over a tenth less than cold ones in {spans(narrowed)}, so the intervals there are too narrow."
+    return f"In {spans(check['dimensions'])}, warm refits vary at least nine tenths as much as cold ones."
+
+
+def published_size(regions: pd.DataFrame) -> str:
+    if not len(regions):
+        return ""
+    compared = regions.dropna(subset="overlap_published")
+    equal = (compared["overlap"] == compared["overlap_published"]).sum()
+    text = f"On the published coordinates, this count gives {equal} of the {len(compared)} published overlaps."
+    gaps = regions[["size", "size_first_axis"]].sub(regions["size_published"], axis=0).abs().max()
+    if gaps["size_first_axis"] < 1e-4 < gaps["size"]:
+        text += (
+            " The published sizes equal the size along the first coordinate alone, in every dimensionality, which a slip"
+            " in an array's shape easily brings about. The sizes in this report use every coordinate."
+        )
+    return text
+
+
+def verdicts(claims: pd.DataFrame, study: Study) -> list[tuple[str, list[str]]]:
+    """The claims, grouped under what became of them."""
+    first = "Reproduces" if study.claims and study.published.tables else "Holds in sample"
+    headings = {
+        ("holds", "holds"): f"{first}, and holds out of sample",
+        ("holds", "fails"): f"{first}, but fails out of sample",
+        ("holds", "not judged"): f"{first}; no out-of-sample test",
+        ("fails", "holds"): "Fails in sample, yet holds out of sample",
+        ("fails", "fails"): "Fails, in sample and out of it",
+        ("fails", "not judged"): "Fails; no out-of-sample test",
+        ("not judged", "not judged"): "Cannot be judged by this run",
+    }
+    groups = {key: list(rows["claim"]) for key, rows in claims.groupby(["verdict", "verdict_held_out"])}
+    return [(heading, groups[key]) for key, heading in headings.items() if key in groups]
+
+
+def beyond_baselines(spaces: pd.DataFrame, baselines: pd.DataFrame) -> str:
+    if not len(baselines):
+        return "There is no baseline to compare with."
+    bar, ahead = baselines["tau"].max(), spaces.index[spaces["tau_held_out"] > baselines["tau"].max()]
+    where = f"beats that in {spans(ahead)}" if len(ahead) else "never beats that"
+    return f"The best baseline ({baselines['tau'].idxmax()}) has a tau of {bar:.2f}. On held-out pairs, the space {where}."
+
+
+def regions(table: pd.DataFrame) -> str:
+    below = {name: spans(table.loc[table[f"{name}_p"] < SIGNIFICANT, "dimensions"]) for name in ("size", "overlap")}
+    size, overlap = (below[name] or "no dimensionality" for name in ("size", "overlap"))
+    return (
+        f"Against {table['shuffles'].iloc[0]:,} shuffles (p < {SIGNIFICANT}), the categories are smaller in {size},"
+        f" and overlap less in {overlap}."
+    )
+
+
+def resamples(refits: pd.DataFrame, ceiling: pd.DataFrame) -> str:
+    if not len(refits):
+        return "The raters cannot be resampled: they share too few pairs for a resample to hold the items together."
+    lower, upper, reliability = ceiling.loc[0, ["lower", "upper", "reliability"]]
+    return (
+        f"These are {refits['resample'].nunique():,} resamples. The noise ceiling for one rater is {lower:.2f} to"
+        f" {upper:.2f}, and the mean matrix has a reliability of {reliability:.2f}."
+    )

@@ -1,0 +1,30 @@
+"""What a report was made from. If none of it has changed, neither would the report."""
+
+import os
+import platform
+from pathlib import Path
+from typing import Any
+
+from analysis.pipeline.identity import PACKAGE, file_digest, joint_digest, versions
+from analysis.study.files import BUNDLED, matching_files
+from analysis.study.settings import Parameters, Settings
+
+FORMAT = 1
+
+
+def origin(toml: Path, settings: Settings, asked: Parameters) -> dict[str, Any]:
+    """The inputs' hashes, the parameters asked for, and the code."""
+    folder = toml.parent
+    inputs = [toml, *(path for entry in settings.entries() for path in matching_files(folder, entry))]
+    inputs += sorted((folder / settings.published).rglob("*.csv")) if settings.published else []
+    models = [folder / name for name in asked.encoders or () if (folder / name).is_dir()]
+    inputs += sorted(path for model in models for path in model.iterdir() if path.is_file())
+    code = [*PACKAGE.rglob("*.py"), *PACKAGE.glob("report/templates/*"), *BUNDLED.glob("notebooks/*.ipynb")]
+    return {
+        "format": FORMAT,
+        "study": settings.title or folder.name,
+        "inputs": {Path(os.path.relpath(path, folder)).as_posix(): file_digest(path) for path in inputs},
+        "asked": asked.model_dump(),
+        "code": joint_digest(sorted(code)),
+        "versions": {"python": platform.python_version()} | versions(),
+    }
