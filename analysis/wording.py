@@ -8,7 +8,7 @@ def listing(names: Iterable[object], most: int = 6) -> str:
     """`a, b and c`, or `a, b and 7 more`."""
     words = [str(name) for name in names]
     if len(words) > most:
-        words[most:] = [f"{len(words) - most} more"]
+        words[most:] = [f"{len(words) - most:,} more"]
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 

@@ -33,6 +33,15 @@ STEPS = [
     Step("score_stability", "ellipses warm_start_check", "raters", _CLASSES, "C class_share"),
     Step("fit_variant_spaces", "variant_spaces", "ratings features", "variants", _SCALING, saved=False),
     Step("score_variants", "variants", "ratings features", f"{_CLASSES} variants", "C class_share"),
+    Step("compare_learners", "hyperplanes", "ratings features", _CLASSES, "C class_share seed n_folds"),
+    Step("fit_term_spaces", "term_spaces", "documents", parameters="dimensions"),
+    Step(
+        "find_term_directions",
+        "terms term_normals term_groups term_coordinates term_sweep",
+        "documents",
+        parameters="seed C n_folds min_documents false_discovery_rate group_cosine",
+    ),
+    Step("predict_labels", "label_prediction", "documents features", _CLASSES, "C class_share seed n_folds"),
     Step("judge_claims", "claims", reads=f"{_CLASSES} claims published", parameters="C class_share"),
 ]
 STEP_OF = {table: step for step in STEPS for table in step.tables.split()}

@@ -21,7 +21,9 @@ def write_table(table: pd.DataFrame, path: Path) -> None:
 
 def read_table(path: str | Path) -> pd.DataFrame:
     """Read a table of an output folder. Names stay text, even `NA` and `007`, and lose the guarding apostrophe."""
-    table = pd.read_csv(path, converters=dict.fromkeys(_TEXT_COLUMNS, str), float_precision="round_trip")
+    blanks = {name: [""] for name in pd.read_csv(path, nrows=0) if name not in _TEXT_COLUMNS}
+    texts = dict.fromkeys(_TEXT_COLUMNS, str)
+    table = pd.read_csv(path, dtype=texts, keep_default_na=False, na_values=blanks, float_precision="round_trip")
     return _edit_text(table, re.compile("^'"), "")
 
 

@@ -59,7 +59,7 @@ def with_chance(robustness: pd.DataFrame, published: pd.DataFrame | None, stress
             axis.vlines(own.index, own["kappa_low"], own["kappa_high"], **bars)
         band = {"color": PALE, "width": 1, "linewidth": 0, "zorder": -1, "label": "95% of shuffled labels (training items)"}
         axis.bar(own.index, own["kappa_chance_95"], **band)
-        axis.hlines(own["kappa_chance"], own.index - 0.5, own.index + 0.5, GREY, linewidth=1, zorder=0, label="their mean")
+        axis.hlines(own["kappa_chance"], own.index - 0.5, own.index + 0.5, GREY, linewidth=1, zorder=0, label="mean with shuffled labels")
         mark_degenerate(axis, stress)
     shared_legend(canvas, 3)
     return canvas

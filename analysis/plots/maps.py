@@ -34,7 +34,10 @@ def item_map(
     canvas, axis = figure(7.6, 9 if categories is not None else 7.8)
     styles = scatter_items(axis, points, categories)
     reach = np.abs(points).max() * (1.32 if directions is not None else 1.18)
-    axis.set(xlim=(-reach, reach), ylim=(-reach, reach), aspect="equal", xlabel="dimension 1", ylabel="dimension 2" * (space.shape[1] > 1))
+    axis.update_datalim([(-reach, -reach), (reach, reach)])
+    axis.margins(0)
+    axis.set_aspect("equal", adjustable="datalim")
+    axis.set(xlabel="dimension 1", ylabel="dimension 2" * (space.shape[1] > 1))
     if hulls and categories is not None:
         for name, style in styles.items():
             _hull(axis, points[categories == name], style["color"])

@@ -57,12 +57,12 @@ def first_found(table: pd.DataFrame, column: str = "kappa", model: str = "svm") 
 def chance(robustness: pd.DataFrame) -> str:
     levels = robustness.groupby("dimensions")["kappa_chance"].mean()
     ends = dict.fromkeys(f"{levels[axes]:.1f} in {axes}-D" for axes in (levels.index[0], levels.index[-1]))
-    return f"With shuffled labels, the same scoring gives a kappa of about {listing(ends)}."
+    return f"On the training items, even shuffled labels reach a kappa of about {listing(ends)}."
 
 
 def significance(robustness: pd.DataFrame, column: str = "p_value") -> str:
     above = robustness[column] < SIGNIFICANT
-    return f"{above.sum()} of the {len(above)} kappas are above chance after correction (p < {SIGNIFICANT})."
+    return f"{above.sum()} of the {len(above)} in-sample kappas are above chance after correction (p < {SIGNIFICANT})."
 
 
 def warm_starts(check: pd.DataFrame) -> str:

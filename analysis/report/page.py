@@ -51,7 +51,7 @@ def _summary(run: Run) -> list[str]:
         return findings.terms(run.table("terms"), run.table("term_groups"), run.parameters.false_discovery_rate)
     sentences = [findings.dimensionality(run.table("dimensionality")), findings.search_warnings(run.table("stress"))]
     if (robustness := run.table("robustness")) is not None:
-        sentences += [findings.chance(robustness), findings.significance(robustness)]
+        sentences += ["Rated features were then sought as directions, and scored by kappa.", findings.significance(robustness)]
     return sentences
 
 

@@ -44,11 +44,12 @@ def read_documents(sources: Sequence[Source], columns: Columns, encoding: str, n
 def count_terms(names: Sequence[str], texts: Sequence[str]) -> pd.DataFrame:
     """Rows of document, term and count, for words and for two-word phrases. Texts of one name are pooled.
 
-    A phrase is kept if at least three texts use it: the rest would be most of the table, and link no documents.
+    scikit-learn's English stop words are dropped. A phrase is kept if at least three texts use it: the rest would
+    be most of the table, and link no documents.
     """
     from sklearn.feature_extraction.text import CountVectorizer
 
-    counter = CountVectorizer(ngram_range=(1, 2), preprocessor=folded)
+    counter = CountVectorizer(ngram_range=(1, 2), preprocessor=folded, stop_words="english")
     every = pd.DataFrame({"document": list(dict.fromkeys(names)), "term": "", "count": 0})
     if not any(map(counter.build_analyzer(), texts)):
         return every

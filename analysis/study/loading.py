@@ -92,4 +92,5 @@ def assemble(settings: Settings, folder: Path, frames: dict[str, pd.DataFrame]) 
         reading_notes=notes,
         simulated=settings.simulated,
         credit=settings.credit,
+        why_no_images=settings.why_no_images,
     ).with_parameters()

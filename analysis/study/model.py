@@ -47,6 +47,7 @@ class Study:
     reading_notes: list[str] = field(default_factory=list)
     simulated: bool = False
     credit: str | None = None
+    why_no_images: str | None = None
 
     def __repr__(self) -> str:
         return f"<Study {self.title!r}: {len(self.items)} items>"

@@ -77,6 +77,8 @@ class Parameters(Section):
     min_documents: Annotated[int, Field(ge=5)] | None = None
     false_discovery_rate: Annotated[float, Field(gt=0, lt=1)] = 0.05
     group_cosine: Annotated[float, Field(gt=0, lt=1)] = 0.5
+    example_term: str | None = None
+    example_documents: Annotated[list[str], Field(min_length=2, max_length=2)] | None = None
 
     def updated(self, changes: dict[str, Any]) -> "Parameters":
         return validated(Parameters, self.model_dump() | changes, "parameters")
@@ -122,6 +124,7 @@ class Settings(Section):
     items: str | None = None
     classes: str | None = None
     images: str | None = None
+    why_no_images: str | None = None
     claims: str | None = None
     published: str | None = None
     encoding: Annotated[str, AfterValidator(_text_encoding)] = "utf-8"
