@@ -155,7 +155,9 @@ def sqrt(typing: Any, lanes: Any) -> Any:
 
     def emit(context: Any, builder: ir.IRBuilder, signature: Any, values: list[ir.Value]) -> ir.Value:
         name, vector = f"llvm.sqrt.v{lanes.width}f{lanes.element.bitwidth}", values[0].type
-        return builder.call(cgutils.get_or_insert_function(builder.module, ir.FunctionType(vector, [vector]), name), values)
+        return builder.call(
+            cgutils.get_or_insert_function(builder.module, ir.FunctionType(vector, [vector]), name), values
+        )
 
     return lanes(lanes), emit
 

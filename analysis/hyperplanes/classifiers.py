@@ -22,14 +22,20 @@ from analysis.hyperplanes.online import (
 )
 
 
-def kernel_for(name: str, points: np.ndarray, gamma: Any = "scale", degree: int = 3, coef0: float = 1.0) -> Kernel | None:
+def kernel_for(
+    name: str, points: np.ndarray, gamma: Any = "scale", degree: int = 3, coef0: float = 1.0
+) -> Kernel | None:
     """scikit-learn's kernel of that name, with `gamma="scale"` as in SVC. None stands for the linear form."""
     if name not in ("linear", "poly", "rbf"):
         raise ValueError(f"kernel must be 'linear', 'poly' or 'rbf'; got {name!r}.")
     if name == "linear":
         return None
     gamma = 1 / (points.shape[1] * points.var() or 1) if gamma == "scale" else gamma
-    return partial(rbf_kernel, gamma=gamma) if name == "rbf" else partial(polynomial_kernel, gamma=gamma, degree=degree, coef0=coef0)
+    return (
+        partial(rbf_kernel, gamma=gamma)
+        if name == "rbf"
+        else partial(polynomial_kernel, gamma=gamma, degree=degree, coef0=coef0)
+    )
 
 
 class _OnlineClassifier(ClassifierMixin, BaseEstimator):
@@ -43,6 +49,7 @@ class _OnlineClassifier(ClassifierMixin, BaseEstimator):
     shuffle: bool
     fit_intercept: bool
     random_state: Any
+    _kernel: Kernel | None
 
     def _prepare(self, X: Any, y: Any) -> tuple[np.ndarray, np.ndarray, Schedule]:
         X, y = validate_data(self, X, y, dtype=np.float64, order="C")
@@ -93,7 +100,9 @@ class _OnlineClassifier(ClassifierMixin, BaseEstimator):
 
 
 class Perceptron(_OnlineClassifier):
-    """Rosenblatt's perceptron, and Freund and Schapire's voted and averaged forms. Several classes go one against the rest.
+    """Rosenblatt's perceptron, and Freund and Schapire's voted and averaged forms.
+
+    Several classes go one against the rest.
 
     Parameters
     ----------
@@ -130,7 +139,12 @@ class Perceptron(_OnlineClassifier):
         random_state: Any = 0,
     ) -> None:
         self.variant, self.kernel, self.gamma, self.degree, self.coef0 = variant, kernel, gamma, degree, coef0
-        self.max_iter, self.shuffle, self.fit_intercept, self.random_state = max_iter, shuffle, fit_intercept, random_state
+        self.max_iter, self.shuffle, self.fit_intercept, self.random_state = (
+            max_iter,
+            shuffle,
+            fit_intercept,
+            random_state,
+        )
 
     def fit(self, X: Any, y: Any) -> Self:
         if self.variant not in ("plain", "voted", "averaged"):
@@ -185,7 +199,12 @@ class MIRA(_OnlineClassifier):
         random_state: Any = 0,
     ) -> None:
         self.kernel, self.C, self.gamma, self.degree, self.coef0 = kernel, C, gamma, degree, coef0
-        self.max_iter, self.shuffle, self.fit_intercept, self.random_state = max_iter, shuffle, fit_intercept, random_state
+        self.max_iter, self.shuffle, self.fit_intercept, self.random_state = (
+            max_iter,
+            shuffle,
+            fit_intercept,
+            random_state,
+        )
 
     def fit(self, X: Any, y: Any) -> Self:
         if not self.C > 0:

@@ -19,7 +19,9 @@ ORDER_DEPENDENT = LINEAR[2:]
 WITHOUT_NORMAL = ("voted", "averaged poly", "averaged rbf", "voted rbf", "mira poly", "mira rbf")
 
 
-def linear_hyperplanes(learner: str, points: np.ndarray, labels: np.ndarray, C: float = 1.0, seed: int = 0) -> tuple[np.ndarray, np.ndarray]:
+def linear_hyperplanes(
+    learner: str, points: np.ndarray, labels: np.ndarray, C: float = 1.0, seed: int = 0
+) -> tuple[np.ndarray, np.ndarray]:
     """`coef` and `intercept` as from `linear_svms`, by any learner in LINEAR. NaN where there is no hard margin."""
     if learner not in LINEAR:
         raise ValueError(f"learner must be one of {', '.join(LINEAR)}; got {learner!r}.")
@@ -44,7 +46,9 @@ def learner_scores(learner: str, points: np.ndarray, labels: np.ndarray, C: floa
     name, _, kernel_name = learner.partition(" ")
     kernel = kernel_for(kernel_name or "linear", points)
     if name == "voted":
-        trained = train_perceptrons(points, labels.T, Schedule(rng=np.random.default_rng(seed), kernel=kernel), keep_votes=True)
+        trained = train_perceptrons(
+            points, labels.T, Schedule(rng=np.random.default_rng(seed), kernel=kernel), keep_votes=True
+        )
         return voted_scores(points, trained.votes, points, kernel, intercept=True)
     return weighted_scores(points, _online_weights(name, points, labels, seed, kernel), points, kernel)
 

@@ -39,4 +39,6 @@ def max_margin(points: Any, labels: Any) -> MaxMargin:
         raise ValueError("No hyperplane separates these classes, so there is no hard margin.")
     machine = SVC(kernel="linear", C=_NO_SLACK, tol=1e-5, max_iter=2_000_000).fit(standard[used], labels[used])
     coef = machine.coef_[0] / size
-    return MaxMargin(coef, machine.intercept_[0] - coef @ centre, 1 / np.linalg.norm(coef), np.sort(used[machine.support_]))
+    return MaxMargin(
+        coef, machine.intercept_[0] - coef @ centre, 1 / np.linalg.norm(coef), np.sort(used[machine.support_])
+    )

@@ -49,7 +49,9 @@ def train_perceptrons(points: np.ndarray, signs: np.ndarray, schedule: Schedule,
     while mistaken and epoch < schedule.epochs:
         epoch, mistaken = epoch + 1, False
         for examples, chosen, columns in feed.epoch(weights):
-            own, delay, own_signs = (np.ascontiguousarray(part) for part in (weights[:, columns], delays[:, columns], signs[:, chosen]))
+            own, delay, own_signs = (
+                np.ascontiguousarray(part) for part in (weights[:, columns], delays[:, columns], signs[:, chosen])
+            )
             wrong, before = np.zeros((len(signs), len(examples.order)), bool), clocks.copy()
             perceptron_pass(examples, own_signs, own, delay, clocks, wrong)
             weights[:, columns], delays[:, columns], mistaken = own, delay, mistaken or bool(wrong.any())
@@ -83,12 +85,17 @@ def weighted_scores(points: np.ndarray, weights: np.ndarray, support: np.ndarray
     return np.concatenate(parts) + weights[:, -1]
 
 
-def voted_scores(points: np.ndarray, votes: Sequence[Votes], support: np.ndarray, kernel: Kernel | None, intercept: bool) -> np.ndarray:
+def voted_scores(
+    points: np.ndarray, votes: Sequence[Votes], support: np.ndarray, kernel: Kernel | None, intercept: bool
+) -> np.ndarray:
     """Points × problems: the share by which the intermediate models, weighted by survival, vote for +1."""
     scores = []
     for part in _bounded(points, max(len(support), *(len(own.signs) for own in votes))):
         inner = (kernel(part, support) if kernel else part @ support.T) + intercept
-        shares = [np.sign(np.cumsum(inner[:, own.examples] * own.signs, axis=1)) @ own.survival / own.survival.sum() for own in votes]
+        shares = [
+            np.sign(np.cumsum(inner[:, own.examples] * own.signs, axis=1)) @ own.survival / own.survival.sum()
+            for own in votes
+        ]
         scores.append(np.column_stack(shares))
     return np.concatenate(scores)
 
@@ -97,10 +104,13 @@ def _bounded(points: np.ndarray, columns: int) -> list[np.ndarray]:
     return np.array_split(points, min(len(points), 1 + 4 * len(points) * columns // _KERNEL_CELLS))
 
 
-def _votes(log: list[tuple[np.ndarray, ...]], signs: np.ndarray, clocks: np.ndarray) -> list[Votes]:
+def _votes(log: Sequence[tuple[np.ndarray, ...]], signs: np.ndarray, clocks: np.ndarray) -> list[Votes]:
     problem, example, time = (np.concatenate(column) for column in zip(*log, strict=True))
     groups = np.split(np.argsort(problem, kind="stable"), np.bincount(problem, minlength=len(signs)).cumsum()[:-1])
-    return [Votes(example[own], signs[at, example[own]], np.diff(np.r_[time[own], clocks[at]])) for at, own in enumerate(groups)]
+    return [
+        Votes(example[own], signs[at, example[own]], np.diff(np.r_[time[own], clocks[at]]))
+        for at, own in enumerate(groups)
+    ]
 
 
 class _Feed:
@@ -117,12 +127,17 @@ class _Feed:
         """Yields examples, which of all the examples its rows are, and which of the weights its columns are."""
         count, kernel, bias = len(self.points), self.schedule.kernel, float(self.schedule.intercept)
         order = np.arange(count) if self.schedule.rng is None else self.schedule.rng.permutation(count)
-        if self.rows is not None or kernel is None:
+        if self.rows is not None:
             yield Examples(self.rows, order, np.arange(count) if kernel else _LINEAR, bias), slice(None), slice(None)
             return
+        assert kernel is not None
         for chosen in np.array_split(order, min(count, 1 + max(count // 512, count**2 // _KERNEL_CELLS))):
-            in_use = weights.reshape(-1, self.width)[:, :-1].any(axis=0)
-            in_use[chosen] = True
+            in_use = np.count_nonzero(weights.reshape(-1, self.width)[:, :-1], axis=0)
+            in_use[chosen] = 1
             columns = np.flatnonzero(in_use)
             rows = np.ascontiguousarray(kernel(self.points[chosen], self.points[columns]))
-            yield Examples(rows, np.arange(len(chosen)), np.searchsorted(columns, chosen), bias), chosen, np.r_[columns, count]
+            yield (
+                Examples(rows, np.arange(len(chosen)), columns.searchsorted(np.asarray(chosen)), bias),
+                chosen,
+                np.r_[columns, count],
+            )

@@ -44,7 +44,10 @@ def linear_svms(
     costs = C * counts.mean(axis=1, keepdims=True) / counts if class_weight else np.full(counts.shape, float(C))
     padded = np.ones((len(points), points.shape[1] + 1))
     padded[:, :-1] = points
-    gram, size = padded.T @ padded, LAYOUT.width * int(1 + _WORK_PER_TASK / LAYOUT.width / padded.size / padded.shape[1])
+    gram, size = (
+        padded.T @ padded,
+        LAYOUT.width * int(1 + _WORK_PER_TASK / LAYOUT.width / padded.size / padded.shape[1]),
+    )
     tasks = [(padded, gram, signs[at : at + size], costs[at : at + size]) for at in range(0, len(signs) or 1, size)]
     solutions = np.concatenate(run_tasks(_solve, tasks, n_jobs))
     return solutions[:, :-1], solutions[:, -1]

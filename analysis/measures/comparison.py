@@ -14,7 +14,9 @@ from analysis.study.model import Study
 
 def published_matrices(study: Study) -> pd.DataFrame:
     """How far each published matrix is from the one that the ratings give."""
-    gaps = {how: (study.require("ratings").matrix(how) - matrix).abs() for how, matrix in study.published.matrices.items()}
+    gaps = {
+        how: (study.require("ratings").matrix(how) - matrix).abs() for how, matrix in study.published.matrices.items()
+    }
     rows = [(how, gap.max(axis=None), gap.max(axis=None) < 1e-6) for how, gap in gaps.items()]
     return pd.DataFrame(rows, columns=["aggregate", "largest_gap", "equal"])
 
@@ -23,7 +25,9 @@ def published_stress(study: Study) -> pd.Series:
     """Stress-1 of the published coordinates against this run's matrix, so that like is compared with like."""
     level, ties = study.parameters.level, study.parameters.ties
     spaces = _published_spaces(study)
-    return pd.Series({axes: stress(study.dissimilarities, space, level, ties) for axes, space in spaces.items()}, dtype=float)
+    return pd.Series(
+        {axes: stress(study.dissimilarities, space, level, ties) for axes, space in spaces.items()}, dtype=float
+    )
 
 
 class Check(NamedTuple):
@@ -45,7 +49,10 @@ def check_published_taus(study: Study) -> Check:
     if "distances" not in study.published.tables or not study.published.spaces:
         return Check(0, 0)
     predictors = [Predictor("space", "", space.to_numpy()) for space in study.published.spaces.values()]
-    ours, theirs = plain_space_taus(score_predictors(study, predictors, 1)), plain_space_taus(study.published.tables["distances"])
+    ours, theirs = (
+        plain_space_taus(score_predictors(study, predictors, 1)),
+        plain_space_taus(study.published.tables["distances"]),
+    )
     gaps = (ours["tau"] - theirs["tau"]).dropna().abs()
     return Check(int((gaps < 1e-5).sum()), len(gaps))
 
@@ -59,13 +66,20 @@ def published_regions(study: Study) -> pd.DataFrame:
     edges, rows = np.r_[0, categories.groupby(categories).size().cumsum()], []
     for axes, space in _published_spaces(study).items():
         cloud = space.loc[categories.index].to_numpy()[None]
-        (overlap, spread), first = overlap_and_spread(cloud, edges).sum(axis=(1, 2)), overlap_and_spread(cloud[..., :1], edges)
+        (overlap, spread), first = (
+            overlap_and_spread(cloud, edges).sum(axis=(1, 2)),
+            overlap_and_spread(cloud[..., :1], edges),
+        )
         rows.append((axes, int(overlap), spread / len(categories), first[1].sum() / len(categories)))
     ours = pd.DataFrame(rows, columns=["dimensions", "overlap", "size", "size_first_axis"])
     if "regions" not in study.published.tables:
         return ours[:0]
-    return ours.merge(study.published.tables["regions"].astype({"dimensions": int}), on="dimensions", suffixes=("", "_published"))
+    return ours.merge(
+        study.published.tables["regions"].astype({"dimensions": int}), on="dimensions", suffixes=("", "_published")
+    )
 
 
 def _published_spaces(study: Study) -> dict[int, pd.DataFrame]:
-    return {axes: space for axes, space in sorted(study.published.spaces.items()) if axes in study.parameters.dimensions}
+    return {
+        axes: space for axes, space in sorted(study.published.spaces.items()) if axes in study.parameters.dimensions
+    }

@@ -76,7 +76,9 @@ def misplaced(test: MisplacedTest, evidence: Evidence) -> Finding:
     ratings = _needed(evidence.ratings, HOW_TO_ADD["features"])
     _covering(table["dimensions"], [test.dimensions])
     feature = _matched([test.feature], pd.Index(table["feature"].unique()), "feature")[0]
-    along = table[(table["dimensions"] == test.dimensions) & (table["feature"] == feature)].set_index("item")["position"]
+    along = table[(table["dimensions"] == test.dimensions) & (table["feature"] == feature)].set_index("item")[
+        "position"
+    ]
     items = _matched(test.items, along.index, "item")
     wrong_side = (ratings.loc[items, feature] > test.rated_above) & (along[items] < along.mean())
     return Finding(wrong_side.all(), f"{wrong_side.sum()} of {len(items)} misplaced, at {_range(along[items])}")

@@ -55,7 +55,9 @@ def focus_dimensions(dimensionality: pd.DataFrame) -> int:
     return chosen_dimensions(dimensionality) or int(dimensionality["dimensions"].min())
 
 
-def _score_fold(study: Study, first: np.ndarray, second: np.ndarray, values: np.ndarray, fold: np.ndarray, at: int) -> list[tuple[int, int, float]]:
+def _score_fold(
+    study: Study, first: np.ndarray, second: np.ndarray, values: np.ndarray, fold: np.ndarray, at: int
+) -> list[tuple[int, int, float]]:
     parameters, train, test = study.parameters, fold != at, np.flatnonzero(fold == at)
     problem = problem_of(study, first[train], second[train], values[train])
     fits = search(problem, parameters.dimensions, min(FOLD_STARTS, parameters.n_init), parameters.seed, quick=True)

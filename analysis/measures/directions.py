@@ -35,7 +35,7 @@ def score_directions(study: Study, spaces: Spaces) -> Directions:
     labels, scores, normals = study.classes.to_numpy(), [], []
     for axes, space in spaces.items():
         points = space.loc[study.items].to_numpy()
-        learners = dict.fromkeys(["svm", parameters.learner])
+        learners: list[str] = list(dict.fromkeys(["svm", parameters.learner]))
         models = {name: linear_hyperplanes(name, points, labels, parameters.C, parameters.seed)[0] for name in learners}
         models["regression"] = np.array([_slopes(points, values) for values in features.T])
         for model, coef in models.items():
@@ -44,7 +44,9 @@ def score_directions(study: Study, spaces: Spaces) -> Directions:
             ranks = [spearman(x[~np.isnan(y)], y[~np.isnan(y)]) for x, y in zip(along.T, features.T, strict=True)]
             scores.append(about.assign(kappa=best_threshold_kappa(along, labels), spearman=ranks)[exists])
             normals.append(about.join(pd.DataFrame(unit(coef), columns=axis_names(axes)))[exists])
-    return Directions(*(pd.concat(part).sort_values(KEYS, kind="stable", ignore_index=True) for part in (scores, normals)))
+    return Directions(
+        *(pd.concat(part).sort_values(KEYS, kind="stable", ignore_index=True) for part in (scores, normals))
+    )
 
 
 def svm_kappas(points: np.ndarray, labels: np.ndarray, C: float) -> np.ndarray:
@@ -67,7 +69,9 @@ def name_coordinates(study: Study, spaces: Spaces, normals: pd.DataFrame) -> Nam
         along = (space @ directions.T).reset_index().melt("item", var_name="feature", value_name="position")
         positions.append(along.assign(dimensions=axes)[["dimensions", "item", "feature", "position"]])
         names, between = directions.index, degrees_between(directions.to_numpy()[:, None], directions.to_numpy())
-        angles += [(axes, names[i], names[j], between[i, j]) for i, j in zip(*np.triu_indices(len(names), 1), strict=True)]
+        angles += [
+            (axes, names[i], names[j], between[i, j]) for i, j in zip(*np.triu_indices(len(names), 1), strict=True)
+        ]
     columns = ["dimensions", "feature", "other_feature", "angle"]
     return NamedCoordinates(pd.concat(positions, ignore_index=True), pd.DataFrame(angles, columns=columns))
 

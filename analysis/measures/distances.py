@@ -47,7 +47,9 @@ def score_distances(
     table["detail"] = table["detail"].fillna("")
     if dimensionality is not None:
         plain = (table["predictor"] == "space") & (table["metric"] == "Euclidean") & (table["weights"] == "fixed")
-        table["tau_held_out"] = table["dimensions"].map(dimensionality.set_index("dimensions")["tau_held_out"]).where(plain)
+        table["tau_held_out"] = (
+            table["dimensions"].map(dimensionality.set_index("dimensions")["tau_held_out"]).where(plain)
+        )
     return table
 
 
@@ -74,7 +76,9 @@ def best_baselines(distances: pd.DataFrame) -> pd.DataFrame:
     return others.sort_values("tau", ascending=False, kind="stable").drop_duplicates("predictor").set_index("predictor")
 
 
-def _score(predictor: Predictor, metric: str, first: np.ndarray, second: np.ndarray, values: np.ndarray, fold: np.ndarray) -> list[tuple[Any, ...]]:
+def _score(
+    predictor: Predictor, metric: str, first: np.ndarray, second: np.ndarray, values: np.ndarray, fold: np.ndarray
+) -> list[tuple[Any, ...]]:
     def terms(pairs: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Each dimension's part in the distance, for a few pairs at a time."""
         for part in np.array_split(pairs, 1 + len(pairs) * width // _CELLS_AT_ONCE):
@@ -83,7 +87,9 @@ def _score(predictor: Predictor, metric: str, first: np.ndarray, second: np.ndar
 
     width, power = predictor.values.shape[1], 2 if metric == "Euclidean" else 1
     about = predictor.name, predictor.detail, width, metric
-    rows = [(*about, "fixed", tau(values, np.concatenate([part.sum(axis=1) for _, part in terms(np.arange(len(values)))])))]
+    rows = [
+        (*about, "fixed", tau(values, np.concatenate([part.sum(axis=1) for _, part in terms(np.arange(len(values)))])))
+    ]
     if width > _MOST_WEIGHTS:
         return rows
     folds, moments = [np.flatnonzero(fold == at) for at in np.unique(fold)], []
@@ -92,14 +98,14 @@ def _score(predictor: Predictor, metric: str, first: np.ndarray, second: np.ndar
         moments.append(sum(design.T @ design for design in designs))
     predicted = np.empty(len(values))
     for pairs, own in zip(folds, moments, strict=True):
-        weights, offset = _fit_weights(sum(moments) - own, with_offset=metric == "inner product")
+        weights, offset = _fit_weights(np.sum(moments, axis=0) - own, with_offset=metric == "inner product")
         for at, part in terms(pairs):
             predicted[at] = part @ weights + offset
     return [*rows, (*about, "fitted", tau(values, predicted))]
 
 
 def _fit_weights(moments: np.ndarray, with_offset: bool) -> tuple[np.ndarray, float]:
-    """NNLS from the cross-products of [terms, target, 1]. An inner product has no natural zero, so it gets an offset."""
+    """NNLS from the cross-products of [terms, target, 1]. An inner product, having no zero, gets an offset."""
     means = moments[-1] / moments[-1, -1] * with_offset
     centred = moments - moments[-1, -1] * np.outer(means, means)
     gram, target = centred[:-2, :-2], centred[:-2, -2]

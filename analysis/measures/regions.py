@@ -43,8 +43,14 @@ def score_regions(study: Study, spaces: Spaces, n_jobs: int = -1) -> Regions:
         for group, chosen in groups:
             row = {"group": group, "dimensions": axes}
             for at, (measure, per) in enumerate((("overlap", 1), ("size", sizes[chosen].sum()))):
-                value, by_shuffle, by_chance = (part[at][:, chosen].sum(axis=1) / per for part in (observed, shuffled, random))
-                row |= {measure: value[0], f"{measure}_shuffled": by_shuffle.mean(), f"{measure}_random": by_chance.mean()}
+                value, by_shuffle, by_chance = (
+                    part[at][:, chosen].sum(axis=1) / per for part in (observed, shuffled, random)
+                )
+                row |= {
+                    measure: value[0],
+                    f"{measure}_shuffled": by_shuffle.mean(),
+                    f"{measure}_random": by_chance.mean(),
+                }
                 row[f"{measure}_p"] = (1 + (by_shuffle <= value + 1e-12).sum()) / (1 + shuffles)  # ties count against
             rows.append(row | {"flat": sizes[chosen].max() <= axes, "shuffles": shuffles})
     table = pd.DataFrame(rows).astype({"overlap": int})
@@ -65,7 +71,9 @@ def overlap_and_spread(clouds: np.ndarray, edges: np.ndarray) -> np.ndarray:
 def _null_scores(points: np.ndarray, edges: np.ndarray, seed: int, first: int, count: int) -> np.ndarray:
     rng = stream(seed, "regions", points.shape[1], first)
     shuffled = points[rng.random((count, len(points))).argsort(axis=1)]
-    return np.array([overlap_and_spread(clouds, edges) for clouds in (shuffled, normalised(rng.normal(size=shuffled.shape)))])
+    return np.array(
+        [overlap_and_spread(clouds, edges) for clouds in (shuffled, normalised(rng.normal(size=shuffled.shape)))]
+    )
 
 
 def _groups(study: Study, categories: pd.Series) -> list[tuple[str | None, np.ndarray]]:

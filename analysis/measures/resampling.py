@@ -46,7 +46,9 @@ def resample_spaces(study: Study, spaces: Spaces, n_jobs: int = -1) -> pd.DataFr
     for at, (*_, axes, found) in enumerate(fits):
         points[at, :, :axes] = found.round(5)
     table = about.loc[about.index.repeat(len(study.items))].assign(item=np.tile(study.items, len(fits)))
-    return table.reset_index(drop=True).join(pd.DataFrame(points.reshape(-1, max(spaces)), columns=axis_names(max(spaces))))
+    return table.reset_index(drop=True).join(
+        pd.DataFrame(points.reshape(-1, max(spaces)), columns=axis_names(max(spaces)))
+    )
 
 
 def stacked(refits: pd.DataFrame, start: str, axes: int, items: int) -> np.ndarray:
@@ -55,13 +57,17 @@ def stacked(refits: pd.DataFrame, start: str, axes: int, items: int) -> np.ndarr
     return rows[axis_names(axes)].to_numpy(float).reshape(-1, items, axes)
 
 
-def _refit(study: Study, blocks: np.ndarray, start: str, full: dict[int, np.ndarray], numbers: range) -> list[tuple[str, int, int, np.ndarray]]:
+def _refit(
+    study: Study, blocks: np.ndarray, start: str, full: dict[int, np.ndarray], numbers: range
+) -> list[tuple[str, int, int, np.ndarray]]:
     fits, warm, seed = [], start == "warm", study.parameters.seed
     for number in numbers:
         rng = stream(seed, "raters", number)
         if pairs := _resampled_pairs(study, blocks, rng):
             starts, own_seed = refit_starts(study)[not warm], int(rng.integers(2**31))
-            found = search(problem_of(study, *pairs), list(full), starts, own_seed, 1, full if warm else None, quick=True)
+            found = search(
+                problem_of(study, *pairs), list(full), starts, own_seed, 1, full if warm else None, quick=True
+            )
             fits += [(start, number + 1, axes, align(fit.points, full[axes])) for axes, fit in found.items()]
     return fits
 

@@ -31,7 +31,9 @@ class Stability(NamedTuple):
     warm_start_check: pd.DataFrame
 
 
-def score_robustness(study: Study, spaces: Spaces, refits: pd.DataFrame | None = None, n_jobs: int = -1) -> pd.DataFrame:
+def score_robustness(
+    study: Study, spaces: Spaces, refits: pd.DataFrame | None = None, n_jobs: int = -1
+) -> pd.DataFrame:
     """For each point of the SVM's kappa curves: held-out kappa, chance level, p-values and an interval.
 
     Every feature, condition and dimensionality shares each permutation, and `p_value` is corrected over all of
@@ -50,7 +52,9 @@ def score_robustness(study: Study, spaces: Spaces, refits: pd.DataFrame | None =
     scorer = partial(learner_scores, "svm", C=parameters.C)
     for suffix, (folds, permutations) in designs.items():
         held_out = run_tasks(held_out_kappas, [(points, labels, folds, scorer) for points in clouds], n_jobs)
-        null = np.hstack(run_tasks(null_kappas, [(points, labels, permutations, parameters.C) for points in clouds], n_jobs))
+        null = np.hstack(
+            run_tasks(null_kappas, [(points, labels, permutations, parameters.C) for points in clouds], n_jobs)
+        )
         table[f"kappa_held_out{suffix}"] = np.concatenate(held_out)
         table[f"kappa_chance{suffix}"] = null.mean(axis=0)
         table[f"kappa_chance_95{suffix}"] = np.quantile(null, 0.95, axis=0)
@@ -73,7 +77,9 @@ def score_stability(study: Study, spaces: Spaces, refits: pd.DataFrame) -> Stabi
         x, y = np.moveaxis(stacked(refits, "warm", axes, count)[..., :2], 2, 0)
         x, y = x - x.mean(axis=0), y - y.mean(axis=0)
         moments = {"var_1": x * x, "var_2": y * y, "cov": x * y}
-        ellipses = pd.DataFrame({"item": study.items} | {name: product.mean(axis=0) for name, product in moments.items()})
+        ellipses = pd.DataFrame(
+            {"item": study.items} | {name: product.mean(axis=0) for name, product in moments.items()}
+        )
     for axes in refits.loc[refits["start"] == "cold", "dimensions"].unique():
         cold = stacked(refits, "cold", axes, count)
         row = {"dimensions": axes, "resamples": len(cold)}

@@ -53,7 +53,9 @@ def score_variants(study: Study, spaces: Spaces, stress: pd.DataFrame, variant_s
             points = (own.set_index("item") if len(own) else space).loc[study.items, space.columns].to_numpy(float)
             about = varied.classes.columns.to_frame(index=False).assign(dimensions=axes, variant=name)
             kappas = svm_kappas(points, varied.classes.to_numpy(), varied.parameters.C)
-            parts.append(about.assign(kappa=kappas, degenerate=own["degenerate"].any() if len(own) else main_degenerate[axes]))
+            parts.append(
+                about.assign(kappa=kappas, degenerate=own["degenerate"].any() if len(own) else main_degenerate[axes])
+            )
     return pd.concat(parts, ignore_index=True)
 
 

@@ -47,7 +47,9 @@ def judge_claims(
     degenerate, rows = set(stress.loc[stress["degenerate"], "dimensions"]), []
     for claim in _predictions(study, focus_dimensions(dimensionality), rerun) if study.claims is None else study.claims:
         first = _decide(claim, rerun)
-        second = Finding(None, "") if first.holds is None or claim.kinds[0] in _IN_SAMPLE_ONLY else _decide(claim, held_out)
+        second = (
+            Finding(None, "") if first.holds is None or claim.kinds[0] in _IN_SAMPLE_ONLY else _decide(claim, held_out)
+        )
         doubtful = degenerate & _dimensions_of(claim)
         note = " ".join(filter(None, [claim.note, doubtful and f"Degenerate in {spans(doubtful)}."]))  # type: ignore[list-item]
         values = _decide(claim, published, explain=False).values, first.values, _VERDICTS[first.holds]
@@ -65,7 +67,9 @@ def _decide(claim: Claim, evidence: Evidence, explain: bool = True) -> Finding:
 def _dimensions_of(claim: Claim) -> set[int]:
     tests: list[KappaTest | TauTest] = [*(claim.kappa or []), *filter(None, [claim.tau])]
     named = {axes for test in tests for axes in test.dimensions}
-    return named | set(claim.regions.size_in if claim.regions else [claim.misplaced.dimensions] if claim.misplaced else [])
+    return named | set(
+        claim.regions.size_in if claim.regions else [claim.misplaced.dimensions] if claim.misplaced else []
+    )
 
 
 def _published(study: Study, rerun: Evidence) -> Evidence:
@@ -91,10 +95,14 @@ def _predictions(study: Study, axes: int, rerun: Evidence) -> list[Claim]:
     if rerun.regions is not None:
         # Overlap can only be low by merit where shuffled labels give some.
         testable = [int(at) for at in rerun.regions.query("overlap_shuffled >= 5").index if at <= axes][-1:]
-        criterion = f"size in {axes}-D{f', and overlap in {spans(testable)},' * len(testable)} below shuffled labels (p < 0.05)"
+        criterion = (
+            f"size in {axes}-D{f', and overlap in {spans(testable)},' * len(testable)} below shuffled labels (p < 0.05)"
+        )
         test = RegionsTest(size_in=[axes], overlap_in=testable)
         claims.append(Claim(claim="Categories are small, separate, convex regions", criterion=criterion, regions=test))
     for name in study.classes.columns.unique("feature") if study.has("features") else ():
         tests = [KappaTest(features=[name], dimensions=[axes], at_least=FOUND)]
-        claims.append(Claim(claim=f"{name} is a direction", criterion=f"kappa reaches {FOUND} in {axes}-D", kappa=tests))
+        claims.append(
+            Claim(claim=f"{name} is a direction", criterion=f"kappa reaches {FOUND} in {axes}-D", kappa=tests)
+        )
     return claims

@@ -8,7 +8,9 @@ from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parents[1]
-_LIBRARIES = "shape-space numpy scipy pandas numba scikit-learn scikit-image pillow matplotlib seaborn plotly torch transformers"
+_LIBRARIES = (
+    "shape-space numpy scipy pandas numba scikit-learn scikit-image pillow matplotlib seaborn plotly torch transformers"
+)
 
 
 def file_digest(path: Path) -> str:
@@ -31,7 +33,11 @@ def versions() -> dict[str, str]:
 
 
 @cache
-def numerical_code() -> str:
+def source_digest() -> str:
     """Changes whenever a table could, and not for a change to figures or pages."""
-    sources = (path for path in PACKAGE.rglob("*.py") if not {"plots", "report"} & set(path.relative_to(PACKAGE).parts))
-    return joint_digest(sorted(sources)) + str(versions())
+    sources = (
+        path
+        for path in PACKAGE.rglob("*.py")
+        if not {"plots", "report", "bundled"} & set(path.relative_to(PACKAGE).parts)
+    )
+    return joint_digest(sorted(sources))

@@ -10,15 +10,15 @@ from pathlib import Path
 from typing import Any
 
 import joblib
-import pandas as pd
 from filelock import FileLock
 
 import analysis
-from analysis.pipeline.identity import joint_digest, numerical_code
+from analysis.pipeline.identity import joint_digest, source_digest, versions
 from analysis.pipeline.steps import STEP_OF, Step
-from analysis.pipeline.tables import read_table, write_table, write_whole
+from analysis.pipeline.storage import load_result, save_result
+from analysis.pipeline.tables import write_whole
 from analysis.study.model import Study
-from analysis.study.settings import Parameters
+from analysis.study.settings import Parameters, ParametersInForce
 
 _RESULTS_KEPT = 3  # per step, so that switching between a few settings costs nothing
 _OPTIONAL_FIELDS = ("attributes", "features", "named_classes", "images", "variants", "claims", "published")
@@ -53,7 +53,7 @@ class Run:
         self._tables: dict[str, Any] = {}
 
     @property
-    def parameters(self) -> Parameters:
+    def parameters(self) -> ParametersInForce:
         return self.study.parameters
 
     def table(self, name: str) -> Any:
@@ -61,12 +61,8 @@ class Run:
         step = STEP_OF[name]
         if name not in self._tables and self._can_feed(step):
             folder = self._result_folder(step)
-            if name.endswith("spaces") and step.saved:
-                found = {int(path.stem[:-1]): path for path in folder.glob("spaces/*D.csv")}
-                self._tables[name] = {axes: read_table(found[axes]).set_index("item") for axes in sorted(found)}
-            else:
-                self._tables[name] = read_table(folder / "tables" / f"{name}.csv")
-            for path in folder.glob("*/*.csv") if step.saved else ():
+            self._tables[name] = load_result(folder, name)
+            for path in folder.glob("*/*") if step.saved else ():
                 write_whole(self.output / path.relative_to(folder), path.read_bytes())
         return self._tables.get(name)
 
@@ -82,7 +78,10 @@ class Run:
                 raise NameError(f"{step.function} depends on {sorted(undeclared)}: add them to the parameters cell.")
             fields = {name: getattr(self.study, name) for name in step.reads.split()}
             if fields.get("images"):
-                fields["images"] = joint_digest(fields["images"].values())
+                models = [
+                    path for name in self.parameters.encoders or () for path in (self.study.folder / name).glob("*.*")
+                ]
+                fields["images"] = joint_digest([*fields["images"].values(), *sorted(models)])
             earlier = [STEP_OF[name] for name in self._arguments(step) if name in STEP_OF]
             upstream = [self._key(other) for other in earlier if self._can_feed(other)]
             self._keys[step] = joblib.hash((self._common_key, fields, self._parameters_of(step), upstream), "sha1")
@@ -90,7 +89,9 @@ class Run:
 
     @cached_property
     def _common_key(self) -> str:
-        return joblib.hash((numerical_code(), self.study.ratings, self.study.documents, self.study.simulated), "sha1")
+        return joblib.hash(
+            (source_digest(), versions(), self.study.ratings, self.study.documents, self.study.simulated), "sha1"
+        )
 
     def _parameters_of(self, step: Step) -> dict[str, Any]:
         return {name: getattr(self.parameters, name) for name in step.parameters.split()}
@@ -113,17 +114,22 @@ class Run:
         hidden = {name: getattr(blank, name) for name in _OPTIONAL_FIELDS if name not in step.reads.split()}
         study = replace(self.study, **hidden, asked=Parameters(**self._parameters_of(step)))
         offered = {"study": study, "n_jobs": self.n_jobs, "cache": self.cache}
-        with analysis.connected(self.scheduler) if self.scheduler and "n_jobs" in self._arguments(step) else nullcontext():
-            return getattr(analysis, step.function)(**inputs, **{key: offered[key] for key in offered.keys() & self._arguments(step)})
+        with (
+            analysis.connected(self.scheduler)
+            if self.scheduler and "n_jobs" in self._arguments(step)
+            else nullcontext()
+        ):
+            return getattr(analysis, step.function)(
+                **inputs, **{key: offered[key] for key in offered.keys() & self._arguments(step)}
+            )
 
     def _store(self, step: Step, result: Any, folder: Path) -> None:
         partial, names = folder.with_name("partial"), step.tables.split()
-        for old in [partial, *sorted(folder.parent.iterdir(), key=lambda path: -path.stat().st_mtime)[_RESULTS_KEPT - 1 :]]:
+        for old in [
+            partial,
+            *sorted(folder.parent.iterdir(), key=lambda path: -path.stat().st_mtime)[_RESULTS_KEPT - 1 :],
+        ]:
             shutil.rmtree(old, ignore_errors=True)
         for name, table in zip(names, result if len(names) > 1 else [result], strict=True):
-            files: dict[str, pd.DataFrame] = {f"tables/{name}.csv": table}
-            if isinstance(table, dict):
-                files = {f"spaces/{axes}D.csv": space.reset_index() for axes, space in table.items()}
-            for file, content in files.items():
-                write_table(content.assign(data="simulated") if self.study.simulated and "tables/" in file else content, partial / file)
+            save_result(table, partial, name, self.study.simulated)
         partial.rename(folder)

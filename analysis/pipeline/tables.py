@@ -9,7 +9,19 @@ import pandas as pd
 # A spreadsheet would take text that starts like this for a formula, or would swallow its apostrophe.
 _FORMULA_LIKE = re.compile(r"^(?=[=+\-@'\t\r])")
 _TEXT_COLUMNS = (
-    *("item", "rater", "feature", "other_feature", "condition", "group", "variant", "detail", "encoder", "term", "terms"),
+    *(
+        "item",
+        "rater",
+        "feature",
+        "other_feature",
+        "condition",
+        "group",
+        "variant",
+        "detail",
+        "encoder",
+        "term",
+        "terms",
+    ),
     *("claim", "criterion", "published", "rerun", "held_out", "note", "published_group"),
 )
 

@@ -11,7 +11,16 @@ from analysis.plots.style import GUIDE, PUBLISHED, RERUN, dimension_axis, figure
 
 def mark_degenerate(axis: Axes, stress: pd.DataFrame) -> None:
     for axes in stress.loc[stress["degenerate"], "dimensions"]:
-        axis.axvspan(axes - 0.5, axes + 0.5, facecolor="none", edgecolor=RED, hatch="//", alpha=0.3, linewidth=0, label="degenerate space")
+        axis.axvspan(
+            axes - 0.5,
+            axes + 0.5,
+            facecolor="none",
+            edgecolor=RED,
+            hatch="//",
+            alpha=0.3,
+            linewidth=0,
+            label="degenerate space",
+        )
 
 
 def stress_by_dimension(stress: pd.DataFrame, published: pd.Series) -> Figure:
@@ -30,11 +39,19 @@ def stress_by_dimension(stress: pd.DataFrame, published: pd.Series) -> Figure:
 def shepard(points: dict[int, pd.DataFrame], stress: pd.DataFrame) -> Figure:
     canvas, axes = panels(len(points), sharex=True, sharey=True)
     for axis, (dimensions, table) in zip(axes, points.items(), strict=True):
-        dots = {"s": 5 if len(table) > 300 else 14, "alpha": 0.3 if len(table) > 300 else 0.7, "linewidth": 0, "rasterized": True}
+        dots = {
+            "s": 5 if len(table) > 300 else 14,
+            "alpha": 0.3 if len(table) > 300 else 0.7,
+            "linewidth": 0,
+            "rasterized": True,
+        }
         axis.scatter(table["dissimilarity"], table["distance"], color=BLUE, label="a pair of items", **dots)
-        axis.plot(table["dissimilarity"], table["disparity"], color=RED, linewidth=1.3, label="best fit that the level allows")
+        axis.plot(table["dissimilarity"], table["disparity"], color=RED, linewidth=1.3, label="fitted function")
         fit = stress.set_index("dimensions").loc[dimensions]
-        axis.set(title=f"{dimensions}-D, " + ("degenerate" if fit["degenerate"] else f"stress {fit['stress']:.3f}"), xlabel="dissimilarity")
+        axis.set(
+            title=f"{dimensions}-D, " + ("degenerate" if fit["degenerate"] else f"stress {fit['stress']:.3f}"),
+            xlabel="dissimilarity",
+        )
     axes[0].set_ylabel("distance")
     shared_legend(canvas)
     return canvas
@@ -67,9 +84,19 @@ def taus(spaces: pd.DataFrame, baselines: pd.DataFrame, published: pd.Series | N
 
 def dimensionality(table: pd.DataFrame) -> Figure:
     canvas, axis = figure(3.2)
-    axis.errorbar("dimensions", "tau_held_out", "standard_error", data=table, capsize=3, label="mean ± standard error over folds", **RERUN)
+    axis.errorbar(
+        "dimensions",
+        "tau_held_out",
+        "standard_error",
+        data=table,
+        capsize=3,
+        label="mean ± standard error over folds",
+        **RERUN,
+    )
     if table["chosen"].any():
-        axis.plot("dimensions", "tau_held_out", data=table[table["chosen"]], label="chosen", **PUBLISHED | {"markersize": 14})
+        axis.plot(
+            "dimensions", "tau_held_out", data=table[table["chosen"]], label="chosen", **PUBLISHED | {"markersize": 14}
+        )
     mark_degenerate(axis, table)
     dimension_axis(axis, table["dimensions"])
     axis.set_ylabel("tau on held-out pairs")

@@ -15,7 +15,7 @@ from analysis.plots.style import GUIDE, PUBLISHED, RERUN, category_styles, dimen
 def kappa_panels(names: list[str], dimensions: pd.Series, lowest: float = 0) -> tuple[Figure, dict[str, Axes]]:
     """One panel per name, each with the line at which a direction counts as found."""
     canvas, axes = panels(len(names), 2.5, sharey=True)
-    columns = axes[0].get_subplotspec().get_gridspec().ncols  # type: ignore[union-attr]
+    columns = axes[0].get_subplotspec().get_gridspec().ncols
     for at, (name, axis) in enumerate(zip(names, axes, strict=True)):
         axis.axhline(FOUND, **GUIDE)
         dimension_axis(axis, dimensions, "dimensions" * (at >= len(names) - columns))
@@ -25,7 +25,9 @@ def kappa_panels(names: list[str], dimensions: pd.Series, lowest: float = 0) -> 
     return canvas, dict(zip(names, axes, strict=True))
 
 
-def by_condition(directions: pd.DataFrame, published: pd.DataFrame | None, stress: pd.DataFrame, model: str = "svm") -> Figure:
+def by_condition(
+    directions: pd.DataFrame, published: pd.DataFrame | None, stress: pd.DataFrame, model: str = "svm"
+) -> Figure:
     """The paper's figure."""
     rows = directions[directions["model"] == model]
     canvas, axes = kappa_panels(list(directions["feature"].unique()), stress["dimensions"])
@@ -34,9 +36,26 @@ def by_condition(directions: pd.DataFrame, published: pd.DataFrame | None, stres
     for (feature, condition), curve in rows.groupby(["feature", "condition"]):
         colour, marker, dashes = styles[condition]
         name = f"{short(condition)}: " * (len(conditions) > 1)
-        axes[feature].plot("dimensions", "kappa", data=curve, color=colour, marker=marker, linestyle=dashes, markersize=4, label=f"{name}this run")
-        if published is not None and len(theirs := published.query("feature == @feature and condition == @condition and model == 'svm'")):
-            axes[feature].plot("dimensions", "kappa", data=theirs, label=f"{name}published", **PUBLISHED | {"color": colour, "marker": marker})
+        axes[feature].plot(
+            "dimensions",
+            "kappa",
+            data=curve,
+            color=colour,
+            marker=marker,
+            linestyle=dashes,
+            markersize=4,
+            label=f"{name}this run",
+        )
+        if published is not None and len(
+            theirs := published.query("feature == @feature and condition == @condition and model == 'svm'")
+        ):
+            axes[feature].plot(
+                "dimensions",
+                "kappa",
+                data=theirs,
+                label=f"{name}published",
+                **PUBLISHED | {"color": colour, "marker": marker},
+            )
     for axis in axes.values():
         mark_degenerate(axis, stress)
     shared_legend(canvas)
@@ -46,7 +65,9 @@ def by_condition(directions: pd.DataFrame, published: pd.DataFrame | None, stres
 def with_chance(robustness: pd.DataFrame, published: pd.DataFrame | None, stress: pd.DataFrame) -> Figure:
     """The paper's figure with what it left open, averaged over conditions. `published` is features × dimensions."""
     means = robustness.groupby(["feature", "dimensions"], sort=False).mean(numeric_only=True)
-    canvas, axes = kappa_panels(list(means.index.unique("feature")), stress["dimensions"], means["kappa_held_out"].min())
+    canvas, axes = kappa_panels(
+        list(means.index.unique("feature")), stress["dimensions"], means["kappa_held_out"].min()
+    )
     size = 5 if len(axes) < 10 else 3
     for feature, axis in axes.items():
         own = means.loc[feature]
@@ -57,9 +78,23 @@ def with_chance(robustness: pd.DataFrame, published: pd.DataFrame | None, stress
         if own["kappa_low"].notna().all():
             bars = {"color": BLUE, "alpha": 0.3, "linewidth": size, "label": "95% of rater resamples"}
             axis.vlines(own.index, own["kappa_low"], own["kappa_high"], **bars)
-        band = {"color": PALE, "width": 1, "linewidth": 0, "zorder": -1, "label": "95% of shuffled labels (training items)"}
+        band = {
+            "color": PALE,
+            "width": 1,
+            "linewidth": 0,
+            "zorder": -1,
+            "label": "95% of shuffled labels (training items)",
+        }
         axis.bar(own.index, own["kappa_chance_95"], **band)
-        axis.hlines(own["kappa_chance"], own.index - 0.5, own.index + 0.5, GREY, linewidth=1, zorder=0, label="mean with shuffled labels")
+        axis.hlines(
+            own["kappa_chance"],
+            own.index - 0.5,
+            own.index + 0.5,
+            colors=GREY,
+            linewidth=1,
+            zorder=0,
+            label="mean with shuffled labels",
+        )
         mark_degenerate(axis, stress)
     shared_legend(canvas, 3)
     return canvas

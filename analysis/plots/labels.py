@@ -8,6 +8,7 @@ import numpy as np
 import textalloc
 from matplotlib.axes import Axes
 from matplotlib.offsetbox import AnnotationBbox, OffsetImage
+from matplotlib.patheffects import withStroke
 
 from analysis.plots.palette import GREY, INK
 from analysis.plots.style import short
@@ -30,13 +31,15 @@ def spread_out(points: np.ndarray, most: int, gap: float = 0.0) -> list[int]:
     return chosen
 
 
-def place_names(axis: Axes, points: np.ndarray, names: Sequence[str], lines: Sequence[np.ndarray] = (), share: float = 1) -> int:
+def place_names(
+    axis: Axes, points: np.ndarray, names: Sequence[str], lines: Sequence[np.ndarray] = (), share: float = 1
+) -> int:
     """Label points clear of each other, of `lines` (each two points) and of texts on the axis. Returns how many.
 
     `share` scales the room that there is, for a small panel. The figure's layout is frozen from here on.
     """
-    axis.figure.draw_without_rendering()  # type: ignore[union-attr]
-    axis.figure.set_layout_engine("none")  # type: ignore[union-attr]
+    axis.figure.draw_without_rendering()
+    axis.figure.set_layout_engine("none")
     names = [short(name) for name in names]
     width = np.mean([len(name.encode("gb18030")) for name in names])  # two bytes for a wide character
     chosen = spread_out(points, int(share * min(70, _CHARACTERS_ON_A_MAP / width) / (1 + (len(points) > 100))))[::-1]
@@ -44,11 +47,14 @@ def place_names(axis: Axes, points: np.ndarray, names: Sequence[str], lines: Seq
     for text in axis.texts:
         (left, bottom), (right, top) = to_data.transform(text.get_window_extent())
         lines += [np.array([[left, y], [right, y]]) for y in np.linspace(bottom, top, 3)] * bool(text.get_text())
-    avoid: dict[str, Any] = {"x_lines": [line[:, 0] for line in lines], "y_lines": [line[:, 1] for line in lines]} if lines else {}
+    avoid: dict[str, Any] = (
+        {"x_lines": [line[:, 0] for line in lines], "y_lines": [line[:, 1] for line in lines]} if lines else {}
+    )
     dots = points if len(points) <= 100 else points[chosen]
     textalloc.allocate(
         axis,
-        *points[chosen].T,
+        points[chosen, 0],
+        points[chosen, 1],
         [names[at] for at in chosen],
         x_scatter=dots[:, 0],
         y_scatter=dots[:, 1],
@@ -60,6 +66,7 @@ def place_names(axis: Axes, points: np.ndarray, names: Sequence[str], lines: Seq
         min_distance=0.007,
         max_distance=0.16,
         nbr_candidates=500,
+        path_effects=[withStroke(linewidth=2.5, foreground="white")] * (len(points) > 100),
         **avoid,
     )
     return len(chosen)
@@ -67,11 +74,11 @@ def place_names(axis: Axes, points: np.ndarray, names: Sequence[str], lines: Seq
 
 def place_pictures(axis: Axes, points: np.ndarray, paths: Sequence[Path]) -> int:
     """Draw the pictures that fit without covering each other. Returns how many."""
-    axis.figure.draw_without_rendering()  # type: ignore[union-attr]
+    axis.figure.draw_without_rendering()
     on_paper = axis.transData.transform(points) * 72 / axis.figure.dpi
     chosen = spread_out(on_paper, len(points), _THUMBNAIL_POINTS * 0.95)
     for at in chosen:
         thumbnail = OffsetImage(np.asarray(open_picture(paths[at], 64)), zoom=_THUMBNAIL_POINTS / 64)
         frame = {"edgecolor": GREY, "linewidth": 0.3}
-        axis.add_artist(AnnotationBbox(thumbnail, points[at], pad=0, bboxprops=frame, zorder=3)).set_in_layout(False)
+        axis.add_artist(AnnotationBbox(thumbnail, points[at], pad=0.08, bboxprops=frame, zorder=3)).set_in_layout(False)
     return len(chosen)

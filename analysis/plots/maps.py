@@ -33,7 +33,7 @@ def item_map(
     points = np.pad(space.to_numpy()[:, :2], ((0, 0), (0, max(0, 2 - space.shape[1]))))
     canvas, axis = figure(7.6, 9 if categories is not None else 7.8)
     styles = scatter_items(axis, points, categories)
-    reach = np.abs(points).max() * (1.32 if directions is not None else 1.18)
+    reach = np.abs(points).max() * (1.28 if directions is not None else 1.18)
     axis.update_datalim([(-reach, -reach), (reach, reach)])
     axis.margins(0)
     axis.set_aspect("equal", adjustable="datalim")
@@ -42,10 +42,16 @@ def item_map(
         for name, style in styles.items():
             _hull(axis, points[categories == name], style["color"])
     if ellipses is not None and len(ellipses):
-        colours = [BLUE] * len(points) if categories is None else [styles.get(name, {"color": GREY})["color"] for name in categories]
+        colours = (
+            [BLUE] * len(points)
+            if categories is None
+            else [styles.get(name, {"color": GREY})["color"] for name in categories]
+        )
         _ellipses(axis, points, ellipses.set_index("item").loc[space.index], colours)
     arrows = [] if directions is None else _arrows(axis, directions[:_MOST_ARROWS], reach)
-    title = f"The {space.shape[1]}-D space" + ", first two axes" * (space.shape[1] > 2) + " (degenerate)" * bool(degenerate)
+    title = (
+        f"The {space.shape[1]}-D space" + ", first two axes" * (space.shape[1] > 2) + " (degenerate)" * bool(degenerate)
+    )
     axis.set_title(title)
     if pictures:
         shown = place_pictures(axis, points, [pictures[item] for item in space.index])
@@ -72,7 +78,12 @@ def named_axes(positions: pd.DataFrame, categories: pd.Series | None = None) -> 
 
 def scatter_items(axis: Axes, points: np.ndarray, categories: pd.Series | None) -> dict[str, dict[str, str]]:
     """Draw the points, by category if there are any, and return each category's style."""
-    dots = {"s": 28 if len(points) <= 100 else 10, "linewidth": 0, "alpha": 1 if len(points) <= 100 else 0.55, "zorder": 2}
+    dots = {
+        "s": 28 if len(points) <= 100 else 10,
+        "linewidth": 0,
+        "alpha": 1 if len(points) <= 100 else 0.55,
+        "zorder": 2,
+    }
     if categories is None:
         axis.scatter(*points.T, color=BLUE, **dots)
         return {}
@@ -113,7 +124,10 @@ def _arrows(axis: Axes, directions: pd.DataFrame, reach: float) -> list[np.ndarr
         spot = np.array([np.clip(tip[0], half_width - reach, reach - half_width), tip[1] + rise])
         for shift in (0, 1.1, -2.2, 2.2, -3.3, -4.4, -5.5):
             free = spot + np.array([0, shift * rise])
-            if abs(free[1]) < 0.98 * reach and not (np.abs(np.array(taken) - free) < [0.5 * reach, 0.05 * reach]).all(axis=1).any():
+            if (
+                abs(free[1]) < 0.98 * reach
+                and not (np.abs(np.array(taken) - free) < [0.5 * reach, 0.05 * reach]).all(axis=1).any()
+            ):
                 break
         box = {"facecolor": "white", "edgecolor": "none", "pad": 1, "alpha": 0.85}
         axis.text(*free, label, ha="center", va="center", fontweight="bold", fontsize=9, bbox=box, zorder=5)

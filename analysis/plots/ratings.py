@@ -30,9 +30,15 @@ def distribution(ratings: np.ndarray, are: str, dissimilarities: pd.DataFrame) -
 def matrix(dissimilarities: pd.DataFrame, categories: pd.Series | None) -> Figure:
     """Ordered by category, where there are categories. Missing pairs are grey."""
     canvas, axis = figure(6.4, 7.8)
-    groups = dissimilarities.index.to_series() if categories is None else categories.fillna("(none)").sort_values(kind="stable")
+    groups = (
+        dissimilarities.index.to_series()
+        if categories is None
+        else categories.fillna("(none)").sort_values(kind="stable")
+    )
     ordered = dissimilarities.loc[groups.index, groups.index].mask(np.eye(len(groups), dtype=bool))
-    image = axis.imshow(ordered, cmap=sns.color_palette("mako", as_cmap=True).with_extremes(bad=PALE), interpolation="auto")
+    image = axis.imshow(
+        ordered, cmap=sns.color_palette("mako", as_cmap=True).with_extremes(bad=PALE), interpolation="auto"
+    )
     canvas.colorbar(image, label="dissimilarity (grey: not rated)", shrink=0.7)
     sizes = groups.groupby(groups, sort=False).size()
     centres, step = sizes.cumsum() - sizes / 2 - 0.5, 1 + (len(sizes) - 1) // _MOST_TICKS

@@ -50,7 +50,9 @@ def blank(height: float, width: float = WIDTH) -> Figure:
     return FigureCanvasAgg(Figure((width, height), layout="constrained")).figure
 
 
-def panels(count: int, height: float = 2.7, most_columns: int | None = None, **sharing: Any) -> tuple[Figure, list[Axes]]:
+def panels(
+    count: int, height: float = 2.7, most_columns: int | None = None, **sharing: Any
+) -> tuple[Figure, list[Axes]]:
     """Small multiples, in as many rows as they need."""
     columns = min(count, most_columns or (4 if count in (4, 7, 8) else 3 if count < 10 else 5))
     rows = -(-count // columns)
@@ -69,14 +71,19 @@ def dimension_axis(axis: Axes, dimensions: Iterable[int], label: str = "dimensio
 
 def shared_legend(canvas: Figure, columns: int = 4, where: str = "outside upper center") -> None:
     """One legend for all panels, with each label once."""
-    entries = {label: handle for axis in canvas.axes for handle, label in zip(*axis.get_legend_handles_labels(), strict=True)}
+    entries = {
+        label: handle for axis in canvas.axes for handle, label in zip(*axis.get_legend_handles_labels(), strict=True)
+    }
     canvas.legend(entries.values(), entries.keys(), loc=where, ncols=columns)
 
 
 def category_styles(categories: Sequence[str]) -> dict[str, dict[str, Any]]:
     """A colour and a marker for each category, so that more categories than colours stay apart."""
     markers = np.repeat(list(_MARKERS), len(COLOURS))
-    return {name: {"color": colour, "marker": marker} for name, colour, marker in zip(categories, cycle(COLOURS), cycle(markers))}
+    return {
+        name: {"color": colour, "marker": marker}
+        for name, colour, marker in zip(categories, cycle(COLOURS), cycle(markers))
+    }
 
 
 def short(name: str, longest: int = _LONGEST_LABEL) -> str:
@@ -88,10 +95,16 @@ def use_fonts_for(texts: Iterable[str]) -> None:
     """Add installed fonts, as far as there are any, for the characters that the default font lacks."""
     lacking = {ord(character) for text in texts if not text.isascii() for character in text}
     default = font_manager.FontEntry(font_manager.findfont("DejaVu Sans"), name="DejaVu Sans")
-    fonts = sorted(font_manager.fontManager.ttflist, key=lambda font: ("Sans" not in font.name, len(font.name), font.name))
+    fonts = sorted(
+        font_manager.fontManager.ttflist, key=lambda font: ("Sans" not in font.name, len(font.name), font.name)
+    )
     families = []
     for font in [default, *(font for font in fonts if not font.name.startswith(("Last Resort", "cm", "STIX")))]:
-        if lacking and "Color" not in font.name and (covered := lacking & font_manager.get_font(font.fname).get_charmap().keys()):
+        if (
+            lacking
+            and "Color" not in font.name
+            and (covered := lacking & font_manager.get_font(font.fname).get_charmap().keys())
+        ):
             families.append(font.name)
             lacking -= covered
     rcParams["font.family"] = list(dict.fromkeys([default.name, *families]))

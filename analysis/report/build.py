@@ -46,7 +46,9 @@ def build_report(
     return folder.path / PAGE
 
 
-def _fill(workspace: Path, toml: Path, asked: Parameters, folder: OutputFolder, jobs: int | None, scheduler: str | None) -> Parameters:
+def _fill(
+    workspace: Path, toml: Path, asked: Parameters, folder: OutputFolder, jobs: int | None, scheduler: str | None
+) -> Parameters:
     """Make the whole report under workspace/output, and return the parameters that were in force."""
     from joblib import cpu_count
 
@@ -60,12 +62,21 @@ def _fill(workspace: Path, toml: Path, asked: Parameters, folder: OutputFolder, 
     for note in study.notes:
         folder.tell(f"Note: {note}")
     chosen = [notebook for notebook in notebooks() if all(map(study.has, notebook.needs))]
-    folder.tell(f"Running {len(chosen)} notebooks on {study.title}.")
+    folder.tell(f"{study.title}: running {len(chosen)} of the notebooks.")
     # The workspace lies as deep as notebooks/, so the executed notebooks can find the study from there too.
-    where = toml.parent.name if toml == BUNDLED / "data" / toml.parent.name / "study.toml" else os.path.relpath(toml, workspace)
-    executor = Executor(workspace, {"SHAPE_SPACE_CACHE": os.path.relpath(folder.cache, workspace), "SHAPE_SPACE_SCHEDULER": scheduler or ""})
+    where = (
+        toml.parent.name
+        if toml == BUNDLED / "data" / toml.parent.name / "study.toml"
+        else os.path.relpath(toml, workspace)
+    )
+    executor = Executor(
+        workspace,
+        {"SHAPE_SPACE_CACHE": os.path.relpath(folder.cache, workspace), "SHAPE_SPACE_SCHEDULER": scheduler or ""},
+    )
     passed = given | {"study": where, "n_jobs": jobs}
-    executor.run_all(chosen, passed, jobs, lambda notebook, seconds: folder.tell(f"  {notebook.name} done in {seconds:.0f} s"))
+    executor.run_all(
+        chosen, passed, jobs, lambda notebook, seconds: folder.tell(f"  {notebook.name} done in {seconds:.0f} s")
+    )
 
     from analysis.report.page import write_page
 

@@ -10,7 +10,9 @@ import typer
 from analysis.study.errors import StudyError
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
-StudyName = Annotated[str, typer.Argument(metavar="STUDY", help="A study.toml, its folder, or shapes, films or simulated.")]
+StudyName = Annotated[
+    str, typer.Argument(metavar="STUDY", help="A study.toml, its folder, or shapes, films or simulated.")
+]
 
 
 @app.callback()
@@ -23,7 +25,9 @@ def report(
     words: Annotated[list[str] | None, typer.Argument(metavar="[STUDY] [-p NAME VALUE]...", show_default=False)] = None,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="The output folder. Default: reports/NAME.")] = None,
     jobs: Annotated[int | None, typer.Option(min=1, metavar="N", help="Cores to use. Default: all.")] = None,
-    scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler for the parallel work.")] = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler for the parallel work.")
+    ] = None,
 ) -> None:
     """Run the notebooks on a study, and write the report.
 
@@ -58,9 +62,13 @@ def check(study: StudyName = "shapes") -> None:
 @app.command()
 def new(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to write study.toml.")],
-    ratings: Annotated[str | None, typer.Option(metavar="FILE", help="A pair list, a matrix, or a quoted glob.")] = None,
+    ratings: Annotated[
+        str | None, typer.Option(metavar="FILE", help="A pair list, a matrix, or a quoted glob.")
+    ] = None,
     ratings_are: Annotated[str | None, typer.Option(metavar="KIND", help="similarities or dissimilarities.")] = None,
-    documents: Annotated[str | None, typer.Option(metavar="PATH", help="Texts or term counts, in place of ratings.")] = None,
+    documents: Annotated[
+        str | None, typer.Option(metavar="PATH", help="Texts or term counts, in place of ratings.")
+    ] = None,
     features: Annotated[str | None, typer.Option(metavar="FILE", help="One column per rated feature.")] = None,
     items: Annotated[str | None, typer.Option(metavar="FILE", help="Each item's category.")] = None,
     images: Annotated[str | None, typer.Option(metavar="DIR", help="One picture per item.")] = None,
@@ -69,15 +77,48 @@ def new(
     from analysis.report.scaffold import write_study_file
 
     if ratings and not ratings_are:
-        raise StudyError("Say what a high rating means: add --ratings-are similarities, or --ratings-are dissimilarities.")
-    given = {"ratings": ratings, "ratings_are": ratings_are, "documents": documents, "features": features, "items": items, "images": images}
+        raise StudyError(
+            "Say what a high rating means: add --ratings-are similarities, or --ratings-are dissimilarities."
+        )
+    given = {
+        "ratings": ratings,
+        "ratings_are": ratings_are,
+        "documents": documents,
+        "features": features,
+        "items": items,
+        "images": images,
+    }
     path = write_study_file(folder, {key: value for key, value in given.items() if value})
     print(f"Wrote {path}. Next: `shape-space check`, then `shape-space report`, each with that path.")
 
 
+@app.command()
+def place(
+    report: Annotated[Path, typer.Argument(metavar="REPORT", help="The output folder of a study with pictures.")],
+    pictures: Annotated[list[Path], typer.Argument(metavar="PICTURE...")],
+) -> None:
+    """Show where new pictures fall in a report's space."""
+    from analysis.images.placing import place_pictures
+
+    found = place_pictures(report, pictures)
+    source = ", which comes from simulated data" * found.simulated
+    print(f"In the {found.coordinates.shape[1]}-D space{source}, by the encoder {found.encoder}.")
+    for at, picture in enumerate(pictures):
+        print(f"\n{picture}")
+        for heading, table in (("coordinates", found.coordinates), ("directions", found.directions)):
+            if table.shape[1]:
+                print(
+                    f"  {heading + ':':16}"
+                    + "  ".join(f"{name} {value:+.3f}" for name, value in table.iloc[at].items())
+                )
+        print(f"  nearest items:  {', '.join(found.nearest.iloc[at])}")
+        print(f"  expected error: {found.expected_error:.2f} for a picture like the study's; the space's radius is 1")
+
+
 def _study_and_parameters(words: list[str]) -> tuple[str, dict[str, Any]]:
     """typer has no option that both repeats and takes two values, so -p is read here."""
-    studies, parameters, rest = [], {}, iter(words)
+    studies: list[str] = []
+    parameters, rest = {}, iter(words)
     for word in rest:
         if word in ("-p", "--parameter"):
             name, text = next(rest, None), next(rest, None)

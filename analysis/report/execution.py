@@ -1,5 +1,6 @@
 """Running notebooks through papermill, side by side, each in a kernel of this very interpreter."""
 
+import logging
 import os
 import re
 import sys
@@ -21,6 +22,7 @@ from analysis.report.catalogue import Notebook
 from analysis.study.errors import StudyError
 
 _MOST_AT_ONCE = 4
+logging.getLogger("papermill").addHandler(logging.NullHandler())  # a failure is reported once, as an exception
 
 
 class Executor:
@@ -33,9 +35,15 @@ class Executor:
         self.folder = folder
         self.kernels: list[AsyncKernelManager] = []
         # The kernels' own threads fill the cores, and BLAS threads would only spin against them.
-        self.environment = {"OPENBLAS_NUM_THREADS": "1", "PYTHONSAFEPATH": "1"} | environment
+        self.environment = {
+            "OPENBLAS_NUM_THREADS": "1",
+            "OMP_WAIT_POLICY": "PASSIVE",
+            "PYTHONSAFEPATH": "1",
+        } | environment
 
-    def run_all(self, notebooks: list[Notebook], parameters: dict[str, Any], jobs: int, done: Callable[[Notebook, float], None]) -> None:
+    def run_all(
+        self, notebooks: list[Notebook], parameters: dict[str, Any], jobs: int, done: Callable[[Notebook, float], None]
+    ) -> None:
         """Each notebook gets those of `parameters` that it declares. A failure or Ctrl-C stops the others."""
         with tempfile.TemporaryDirectory() as sockets, ThreadPoolExecutor(min(jobs, _MOST_AT_ONCE)) as pool:
             in_turn = sorted(notebooks, key=lambda notebook: notebook.turn)
@@ -70,7 +78,9 @@ class Executor:
             cause = re.sub(r"\s+", " ", cause)[:600]
             raise StudyError(f"{notebook.name} failed: {cause}\nThe executed notebook is {target}") from None
         except (DeadKernelError, RuntimeError):
-            raise StudyError(f"{notebook.name} failed: its kernel died, perhaps for lack of memory. See {target}") from None
+            raise StudyError(
+                f"{notebook.name} failed: its kernel died, perhaps for lack of memory. See {target}"
+            ) from None
         for part in (executed, *executed.cells):
             part.metadata.pop("papermill", None)  # timings and this machine's paths
         nbformat.write(executed, target)
@@ -84,7 +94,7 @@ class Executor:
         class ThisInterpreter(AsyncKernelManager):
             """A kernel named python3 may be someone else's interpreter."""
 
-            kernel_spec = spec  # type: ignore[assignment]
+            kernel_spec = spec
 
             def __init__(self, **settings: Any) -> None:
                 private = {"transport": "ipc", "ip": str(socket)} if os.name == "posix" else {}

@@ -20,7 +20,11 @@ def explorer_data(run: Run) -> dict[str, Any]:
     if study.ratings:
         spaces, stress = run.table("spaces"), run.table("stress")
         normals, degenerate = run.table("normals"), set(stress.loc[stress["degenerate"], "dimensions"])
-        directions = {} if normals is None else {axes: feature_directions(normals, axes, run.parameters.learner) for axes in spaces}
+        directions = (
+            {}
+            if normals is None
+            else {axes: feature_directions(normals, axes, run.parameters.learner) for axes in spaces}
+        )
         first = focus_dimensions(run.table("dimensionality"))
     else:
         spaces, degenerate = run.table("term_spaces"), set()
@@ -35,7 +39,9 @@ def explorer_data(run: Run) -> dict[str, Any]:
                 "dimensions": axes,
                 "degenerate": axes in degenerate,
                 "points": _listed(space),
-                "directions": list(zip(directions[axes].index, _listed(directions[axes]), strict=True)) if axes in directions else [],
+                "directions": list(zip(directions[axes].index, _listed(directions[axes]), strict=True))
+                if axes in directions
+                else [],
             }
             for axes, space in spaces.items()
         ],

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from analysis.measures.comparison import Check
-from analysis.measures.dimensionality import chosen_dimensions
+from analysis.measures.dimensionality import chosen_dimensions, focus_dimensions
 from analysis.measures.directions import FOUND, mean_kappas
 from analysis.study.model import Study
 from analysis.wording import listing, spans
@@ -15,7 +15,8 @@ def search_warnings(stress: pd.DataFrame) -> str:
     degenerate = stress.loc[stress["degenerate"], "dimensions"]
     lonely = stress.loc[(stress["starts_agreeing"] == 1) & ~stress["degenerate"], "dimensions"]
     sentences = [
-        f"The space is degenerate in {spans(degenerate)}: its points have collapsed or its stress is near zero, so the ratings do not fix it."
+        f"The space is degenerate in {spans(degenerate)}: its points have collapsed or its stress is near zero,"
+        " so the ratings do not fix it."
     ] * bool(len(degenerate))
     sentences += [
         f"In {spans(lonely)}, only one start reached the best configuration, so a better one may exist: raise n_init."
@@ -71,7 +72,10 @@ def warm_starts(check: pd.DataFrame) -> str:
     ratio = check["spread_warm"] / check["spread_cold"].clip(lower=1e-9)
     narrowed = check.loc[(ratio < 0.9) & (check["spread_cold"] > 1e-3), "dimensions"]
     if len(narrowed):
-        return f"Warm refits vary over a tenth less than cold ones in {spans(narrowed)}, so the intervals there are too narrow."
+        return (
+            f"Warm refits vary over a tenth less than cold ones in {spans(narrowed)},"
+            " so the intervals there are too narrow."
+        )
     return f"In {spans(check['dimensions'])}, warm refits vary at least nine tenths as much as cold ones."
 
 
@@ -84,7 +88,8 @@ def published_size(regions: pd.DataFrame) -> str:
     gaps = regions[["size", "size_first_axis"]].sub(regions["size_published"], axis=0).abs().max()
     if gaps["size_first_axis"] < 1e-4 < gaps["size"]:
         text += (
-            " The published sizes equal the size along the first coordinate alone, in every dimensionality, which a slip"
+            " The published sizes equal the size along the first coordinate alone, in every dimensionality,"
+            " which a slip"
             " in an array's shape easily brings about. The sizes in this report use every coordinate."
         )
     return text
@@ -111,7 +116,9 @@ def beyond_baselines(spaces: pd.DataFrame, baselines: pd.DataFrame) -> str:
         return "There is no baseline to compare with."
     bar, ahead = baselines["tau"].max(), spaces.index[spaces["tau_held_out"] > baselines["tau"].max()]
     where = f"beats that in {spans(ahead)}" if len(ahead) else "never beats that"
-    return f"The best baseline ({baselines['tau'].idxmax()}) has a tau of {bar:.2f}. On held-out pairs, the space {where}."
+    return (
+        f"The best baseline ({baselines['tau'].idxmax()}) has a tau of {bar:.2f}. On held-out pairs, the space {where}."
+    )
 
 
 def regions(table: pd.DataFrame) -> str:
@@ -130,4 +137,72 @@ def resamples(refits: pd.DataFrame, ceiling: pd.DataFrame) -> str:
     return (
         f"These are {refits['resample'].nunique():,} resamples. The noise ceiling for one rater is {lower:.2f} to"
         f" {upper:.2f}, and the mean matrix has a reliability of {reliability:.2f}."
+    )
+
+
+def learners(table: pd.DataFrame, axes: int) -> str:
+    """How far the learners that exist for every feature agree in one space."""
+    means = (
+        table[table["dimensions"] == axes]
+        .groupby("learner", sort=False)[["kappa_held_out", "angle"]]
+        .mean()
+        .drop("hard-margin")
+    )
+    kappas, found = means["kappa_held_out"], _kappas_by_learner(table, axes) >= FOUND - 1e-9
+    disputed = found.columns[found.nunique() > 1]
+    verdict = (
+        f"They disagree on whether it reaches {FOUND} for {listing(disputed)}."
+        if len(disputed)
+        else f"They agree on which features reach {FOUND}."
+    )
+    return (
+        f"In {axes}-D, the learners' mean held-out kappa runs from {kappas.min():.2f} to {kappas.max():.2f}, and the"
+        f" SVM's is {kappas['svm']:.2f}. {verdict} On average, the direction farthest from the SVM's is"
+        f" {means['angle'].max():.0f}° away ({means['angle'].idxmax()})."
+    )
+
+
+def _kappas_by_learner(table: pd.DataFrame, axes: int) -> pd.DataFrame:
+    rows = table[(table["dimensions"] == axes) & (table["learner"] != "hard-margin")]
+    return rows.pivot_table("kappa_held_out", "learner", "feature", sort=False)
+
+
+def curved_rescue(table: pd.DataFrame, key: tuple[str, str] | None, axes: int) -> str:
+    feature, condition = key or (None, None)
+    rows = table[(table["dimensions"] == axes) & (table["feature"] == feature) & (table["condition"] == condition)]
+    if not len(rows):
+        return "The study has no such feature on a plane, so there is nothing for a curve to rescue."
+    kappas = rows.set_index("learner")["kappa_held_out"]
+    curved = kappas[kappas.index.str.contains(" ")]
+    outcome = (
+        "rescues it"
+        if curved.max() >= FOUND > kappas["svm"]
+        else "does not rescue it"
+        if curved.max() < FOUND
+        else "is not needed"
+    )
+    return (
+        f"On held-out items in {axes}-D, the line has a kappa of {kappas['svm']:.2f} and the best of"
+        f" {len(curved)} kernel"
+        f" learners {curved.max():.2f}. By the mark of {FOUND}, a curved boundary {outcome}."
+    )
+
+
+def terms(table: pd.DataFrame, groups: pd.DataFrame, rate: float) -> list[str]:
+    fair, published = table["selected"], table["published_selected"]
+    return [
+        f"Of {len(table):,} frequent terms, {fair.sum():,} are directions in a space built from the texts,"
+        f" at a false discovery rate of {rate:.0%}.",
+        f"They form {len(groups)} groups, led by {listing(groups['group'][:6])}." if len(groups) else "",
+        f"The published rule selects {published.sum():,} terms,"
+        f" of which {(published & ~fair).sum():,} fail the fair test.",
+    ]
+
+
+def mapping(table: pd.DataFrame, dimensionality: pd.DataFrame) -> str:
+    axes = focus_dimensions(dimensionality)
+    best = table[table["dimensions"] == axes].nlargest(1, "r2_held_out").iloc[0]
+    return (
+        f"From its picture alone, a held-out item is placed in {axes}-D with an R² of {best['r2_held_out']:.2f}"
+        f" ({best['encoder']})."
     )

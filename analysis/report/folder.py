@@ -75,7 +75,9 @@ class OutputFolder:
             for name in sorted(before.keys() - {PROVENANCE}):
                 if _digest(self.path / name) not in before[name] | {None}:
                     self._set_aside(self.path / name)
-            both = {name: sorted(before.get(name, set()) | {record["outputs"].get(name, "")}) for name in {*before, *names}}
+            both = {
+                name: sorted(before.get(name, set()) | {record["outputs"].get(name, "")}) for name in {*before, *names}
+            }
             (staged / "pending").write_text(json.dumps(both))
             (staged / "pending").replace(self._pending)
             for name in [*(name for name in names if name != PAGE), PAGE, PROVENANCE]:
@@ -87,13 +89,22 @@ class OutputFolder:
     def _written_before(self) -> dict[str, set[str]]:
         """Each file that a report put here, with the digests that it may have."""
         recorded = _read_record(self.path / PROVENANCE).get("outputs", {})
-        known = {name: {digest} for name, digest in recorded.items()} | ({PROVENANCE: set()} if recorded else {})
+        known: dict[str, set[str]] = {name: {digest} for name, digest in recorded.items()} | (
+            {PROVENANCE: set()} if recorded else {}
+        )
         if self._pending.exists():
             known |= {name: set(digests) for name, digests in json.loads(self._pending.read_text()).items()}
-        return {name: digests for name, digests in known.items() if not Path(name).is_absolute() and ".." not in Path(name).parts}
+        return {
+            name: digests
+            for name, digests in known.items()
+            if not Path(name).is_absolute() and ".." not in Path(name).parts
+        }
 
     def _set_aside(self, path: Path) -> None:
-        spares = (path.with_name(f"{path.stem}.edited{'-' + str(number) if number else ''}{path.suffix}") for number in count())
+        spares = (
+            path.with_name(f"{path.stem}.edited{'-' + str(number) if number else ''}{path.suffix}")
+            for number in count()
+        )
         spare = next(spare for spare in spares if not spare.exists())
         path.rename(spare)
         self.tell(f"{path.name} was edited since the last report. Your version is now {spare}.")

@@ -29,7 +29,9 @@ _MOST_ROWS = 40
 class NotebookRun(Run):
     def say(self, *sentences: str) -> None:
         if text := " ".join(filter(None, sentences)):
-            display({"text/plain": text, "text/html": f'<p class="finding {_NO_MATHS}">{html.escape(text)}</p>'}, raw=True)
+            display(
+                {"text/plain": text, "text/html": f'<p class="finding {_NO_MATHS}">{html.escape(text)}</p>'}, raw=True
+            )
 
     def has(self, part: str) -> bool:
         """Whether the study has a part. If not, says in one line how to add it."""
@@ -39,11 +41,13 @@ class NotebookRun(Run):
 
     def show_table(self, table: pd.DataFrame | pd.Series, digits: int = 2) -> None:
         """Round and show a table. An index without a name is left out."""
-        table = pd.DataFrame(table).drop(columns="data", errors="ignore")
+        table = pd.DataFrame(table)
         table = table.rename(columns=lambda name: f"{name}-D") if table.columns.name == "dimensions" else table
         table = table.reset_index(drop=table.index.names == [None], allow_duplicates=True).rename_axis(columns=None)
         cells = table[:_MOST_ROWS].astype(object).map(lambda cell: _cell_text(cell, digits))
-        remarks = ["Simulated data."] * self.study.simulated + [f"{_MOST_ROWS} of {len(table):,} rows."] * (len(table) > _MOST_ROWS)
+        remarks = ["Simulated data."] * self.study.simulated + [f"{_MOST_ROWS} of {len(table):,} rows."] * (
+            len(table) > _MOST_ROWS
+        )
         page = cells.to_html(index=False, border=0) + "".join(f"<small>{remark}</small> " for remark in remarks)
         text = "\n".join([cells.to_string(index=False), *remarks])
         display({"text/plain": text, "text/html": f'<div class="scrolls {_NO_MATHS}">{page}</div>'}, raw=True)
@@ -52,13 +56,22 @@ class NotebookRun(Run):
         """Show a figure, and save it as figures/NAME.png and .svg."""
         if self.study.simulated:
             figure.text(1, 1, "simulated data", ha="right", va="bottom", fontsize=8, style="italic")
-        files = {}
+        files: dict[str, bytes] = {}
         for kind, metadata in (("png", {"Software": None}), ("svg", {"Date": None})):
-            figure.savefig(content := io.BytesIO(), format=kind, metadata=metadata, bbox_inches="tight" if self.study.simulated else None)
+            figure.savefig(
+                content := io.BytesIO(),
+                format=kind,
+                metadata=metadata,
+                bbox_inches="tight" if self.study.simulated else None,
+            )
             figure.set_layout_engine("none")
             write_whole(self.output / "figures" / f"{name}.{kind}", files.setdefault(kind, content.getvalue()))
         about = {"width": round(100 * figure.get_figwidth()), "alt": f"Figure: {name.replace('_', ' ')}"}
-        display({"text/plain": about["alt"], "image/png": base64.b64encode(files["png"]).decode()}, metadata={"image/png": about}, raw=True)
+        display(
+            {"text/plain": about["alt"], "image/png": base64.b64encode(files["png"]).decode()},
+            metadata={"image/png": about},
+            raw=True,
+        )
 
 
 def open_run(cell: dict[str, Any]) -> NotebookRun:

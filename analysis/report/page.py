@@ -26,7 +26,9 @@ _TEMPLATES = Path(__file__).with_name("templates")
 
 def write_page(run: Run) -> None:
     """Build index.html from the executed notebooks, tables and figures in the run's output folder."""
-    pages = Environment(loader=FileSystemLoader(_TEMPLATES), autoescape=True, undefined=StrictUndefined, trim_blocks=True)
+    pages = Environment(
+        loader=FileSystemLoader(_TEMPLATES), autoescape=True, undefined=StrictUndefined, trim_blocks=True
+    )
     exporter = HTMLExporter(template_name="basic", template_file=str(_TEMPLATES / "notebook.html.j2"))
     exporter.exclude_anchor_links = exporter.exclude_input_prompt = exporter.exclude_output_prompt = True
     study, claims = run.study, run.table("claims")
@@ -51,7 +53,12 @@ def _summary(run: Run) -> list[str]:
         return findings.terms(run.table("terms"), run.table("term_groups"), run.parameters.false_discovery_rate)
     sentences = [findings.dimensionality(run.table("dimensionality")), findings.search_warnings(run.table("stress"))]
     if (robustness := run.table("robustness")) is not None:
-        sentences += ["Rated features were then sought as directions, and scored by kappa.", findings.significance(robustness)]
+        sentences += [
+            "Rated features were then sought as directions, and scored by kappa.",
+            findings.significance(robustness),
+        ]
+    if (mapping := run.table("mapping")) is not None:
+        sentences.append(findings.mapping(mapping, run.table("dimensionality")))
     return sentences
 
 
@@ -70,7 +77,9 @@ def _downloads(output: Path) -> list[tuple[str, str]]:
     for name, patterns in (("tables.zip", ("tables/*.csv", "spaces/*.csv")), ("figures.zip", ("figures/*.svg",))):
         with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
             for path in sorted(path for pattern in patterns for path in output.glob(pattern)):
-                archive.writestr(zipfile.ZipInfo(path.relative_to(output).as_posix()), path.read_bytes(), zipfile.ZIP_DEFLATED)
+                archive.writestr(
+                    zipfile.ZipInfo(path.relative_to(output).as_posix()), path.read_bytes(), zipfile.ZIP_DEFLATED
+                )
         downloads.append((name, _address(content.getvalue(), "application/zip")))
     return downloads
 

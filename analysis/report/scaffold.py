@@ -50,7 +50,9 @@ def write_study_file(folder: Path, entries: dict[str, str]) -> Path:
         with (folder / "study.toml").open("x", encoding="utf-8") as file:
             file.write("\n".join(lines) + "\n" + _REST)
     except FileExistsError:
-        raise StudyError(f"{folder / 'study.toml'} exists, and was left as it is. Edit it, or choose another folder.") from None
+        raise StudyError(
+            f"{folder / 'study.toml'} exists, and was left as it is. Edit it, or choose another folder."
+        ) from None
     return folder / "study.toml"
 
 

@@ -78,7 +78,9 @@ def coordinates_for(problem: Problem, embedding: Any) -> np.ndarray:
         embedding = embedding.loc[problem.labels]
     points = np.asarray(embedding, float)
     if points.ndim != 2 or len(points) != len(problem.labels):
-        raise ValueError(f"The configuration needs one row for each of {len(problem.labels)} items; got {points.shape}.")
+        raise ValueError(
+            f"The configuration needs one row for each of {len(problem.labels)} items; got {points.shape}."
+        )
     if not np.isfinite(points).all() or radius(points) == 0:
         raise ValueError("The configuration must be finite, with at least two distinct points.")
     return points

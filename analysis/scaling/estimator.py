@@ -134,7 +134,9 @@ class MDS(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         if rows.ndim != 2:
             raise ValueError("Reshape your data to one row per new item and one column per fitted item.")
         if rows.shape[1] != self.n_features_in_:
-            raise ValueError(f"X has {rows.shape[1]} features, but MDS is expecting {self.n_features_in_} features as input.")
+            raise ValueError(
+                f"X has {rows.shape[1]} features, but MDS is expecting {self.n_features_in_} features as input."
+            )
         if np.isinf(rows).any():
             raise ValueError("A dissimilarity is infinite. Use NaN for a missing pair.")
         if (few := (~np.isnan(rows)).sum(axis=1) <= axes).any():

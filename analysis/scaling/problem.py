@@ -76,7 +76,7 @@ def _renumber_items(rated: RatedPairs, edges: np.ndarray) -> np.ndarray:
     count = len(rated.labels)
     block = np.repeat(np.arange(len(edges) - 1), np.diff(edges))
     moments = [sum(np.bincount(end, block**power, count) for end in (rated.first, rated.second)) for power in (2, 1)]
-    rank = np.lexsort(moments).argsort().astype(np.uint32)
+    rank = np.lexsort(np.array(moments)).argsort().astype(np.uint32)
     ends = rank[rated.first], rank[rated.second]
     rated.first[:], rated.second[:] = np.minimum(*ends), np.maximum(*ends)
     if len(edges) <= len(block):

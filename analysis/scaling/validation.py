@@ -32,14 +32,17 @@ def rated_pairs(dissimilarities: Any, weights: Any = None) -> RatedPairs:
     if np.isinf(values).any():
         at = np.isinf(values).argmax()
         raise ValueError(
-            f"The dissimilarity of {labels[first[at]]} and {labels[second[at]]} is infinite. Use NaN for a missing pair."
+            f"The dissimilarity of {labels[first[at]]} and {labels[second[at]]} is infinite."
+            " Use NaN for a missing pair."
         )
     if problem := why_disconnected(labels, first, second):
         raise ValueError(problem)
     if values.min() == values.max():
         raise ValueError(f"All dissimilarities equal {values[0]:g}, so they say nothing about where items lie.")
     if (matrix.diagonal() > max(values.max(), 0)).all():
-        raise ValueError("The diagonal is above every other value, so these look like similarities. Reverse them first.")
+        raise ValueError(
+            "The diagonal is above every other value, so these look like similarities. Reverse them first."
+        )
     return RatedPairs(labels, first, second, values, pair_weights)
 
 
@@ -55,7 +58,7 @@ def square_matrix(table: Any, name: str) -> tuple[Any, pd.Index]:
         elif len(labels) == table.shape[1] and len(labels.intersection(table.columns)):
             raise ValueError(f"The {name} have a row {labels.difference(table.columns)[0]!r}, but no such column.")
     if isinstance(table, np.ma.MaskedArray):
-        table = table.astype(float).filled(np.nan)
+        table = np.ma.filled(table.astype(float), np.nan)
     matrix = table if sparse.issparse(table) else np.asarray(table)
     if matrix.dtype.kind == "c":
         raise ValueError(f"Complex data not supported: the {name} must be real numbers.")

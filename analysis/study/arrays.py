@@ -65,11 +65,15 @@ def _matlab(path: Path) -> Iterator[Matrix]:
         return
     found = {name: records for name, value in variables.items() if (records := _rdm_records(value))}
     if len(found) > 1:
-        raise StudyError(f"{path.name}: {', '.join(found)} could each be the ratings. Save a file with only one of them.")
+        raise StudyError(
+            f"{path.name}: {', '.join(found)} could each be the ratings. Save a file with only one of them."
+        )
     texts = [np.asarray(value).ravel() for value in variables.values() if isinstance(value, np.ndarray)]
     texts = [text for text in texts if text.size > 2 and all(isinstance(entry, str) for entry in text)]
     for record in next(iter(found.values()), []):
-        for matrix in _stack(path.name, record["RDM"], rater=record["name"] if isinstance(record.get("name"), str) else None):
+        for matrix in _stack(
+            path.name, record["RDM"], rater=record["name"] if isinstance(record.get("name"), str) else None
+        ):
             fitting = [text for text in texts if len(set(text)) == len(text) == len(matrix.labels)]
             yield matrix._replace(labels=list(map(clean, fitting[0]))) if len(fitting) == 1 else matrix
 
@@ -140,5 +144,7 @@ def _stack(source: str, array: Any, labels: list[str] | None = None, rater: str 
             matrix[np.triu_indices(items, 1)] = layer
         if np.isinf(infinite := np.where(np.eye(items), 0, matrix)).any():
             row, column = np.argwhere(np.isinf(infinite))[0] + 1
-            raise StudyError(f"{source}, row {row}, column {column}: the value is infinite. Use NaN for a missing pair.")
+            raise StudyError(
+                f"{source}, row {row}, column {column}: the value is infinite. Use NaN for a missing pair."
+            )
         yield Matrix(source, labels or numbered(items), matrix, rater)

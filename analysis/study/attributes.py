@@ -6,8 +6,8 @@ import pandas as pd
 from analysis.study.errors import MAX_FEATURES, StudyError, suggestion, within_limit
 from analysis.study.grid import HEADER_SEARCH_ROWS, MISSING, Grid, Table, is_number, keys_for
 from analysis.study.names import folded, heading_key, in_natural_order, positions, usual_spelling
-from analysis.wording import listing
 from analysis.study.settings import Columns
+from analysis.wording import listing
 
 NO_CONDITION = "all"
 _ITEM = ("item", "items", "itemname", "stimulus", "stim", "document", "object", "name", "word", "image", "label", "id")
@@ -68,7 +68,7 @@ def parse_classes(grid: Grid, items: pd.Index, columns: Columns, features: pd.Da
         known = features.columns.unique("feature")
         names = known[_known(table, feature_column, list(known), "feature of the features file")].to_numpy()
     _refuse_repeats(table, item_column, list(zip(rows, names, conditions, strict=True)))
-    classes = {}
+    classes: dict[tuple[str, str], pd.Series] = {}
     for name, condition in dict.fromkeys(zip(names, conditions, strict=True)):
         chosen, applies = (names == name) & (conditions == condition), [condition]
         if features is not None:
@@ -83,7 +83,12 @@ def parse_classes(grid: Grid, items: pd.Index, columns: Columns, features: pd.Da
 
 def _by_feature(columns: dict[tuple[str, str], pd.Series], items: pd.Index) -> pd.DataFrame:
     """In order of name, so that no result depends on the order of a file's columns."""
-    order = [(name, *rest) for name in in_natural_order({key[0] for key in columns}) for own, *rest in sorted(columns) if own == name]
+    order = [
+        (name, *rest)
+        for name in in_natural_order({key[0] for key in columns})
+        for own, *rest in sorted(columns)
+        if own == name
+    ]
     return pd.DataFrame(columns).reindex(items)[order].rename_axis(columns=["feature", "condition"])
 
 
@@ -102,7 +107,9 @@ def _item_table(grid: Grid, items: pd.Index, columns: Columns) -> tuple[Table, i
         found = [len(set(positions(cells, items)) - {-1}) for cells in table.body.cells.T]
         column = int(np.argmax(found))
         if not found[column]:
-            raise StudyError(f"{grid.source}: no column holds the items' names, such as {items[0]!r}. Add one, headed item.")
+            raise StudyError(
+                f"{grid.source}: no column holds the items' names, such as {items[0]!r}. Add one, headed item."
+            )
     rows = _known(table, column, list(items), "item that the ratings or documents have")
     heading = table.headings[column]
     if heading_key(heading) not in keys_for(columns.item, _ITEM) and positions([heading], items.delete(rows))[0] >= 0:

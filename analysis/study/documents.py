@@ -12,9 +12,9 @@ from analysis.study.errors import MAX_DOCUMENTS, MAX_FILE_BYTES, StudyError, wit
 from analysis.study.files import kind_of, read_text
 from analysis.study.grid import Grid, keys_for
 from analysis.study.names import clean, folded, in_natural_order, usual_spelling
-from analysis.wording import listing
 from analysis.study.settings import Columns
 from analysis.study.sheets import Source, parse_table
+from analysis.wording import listing
 
 FEWEST_DOCUMENTS = 20
 _TEXT_KINDS = (".txt", ".text", ".md")
@@ -65,12 +65,16 @@ def _count_files(paths: list[Path], encoding: str, notes: list[str]) -> pd.DataF
     if not texts:
         raise StudyError(f"{paths[0].parent}: no .txt files here. Save one text file for each document.")
     if len(texts) < len(paths):
-        notes.append(f"These are not .txt files, and were left out: {listing(p.name for p in sorted({*paths} - {*texts}))}.")
+        notes.append(
+            f"These are not .txt files, and were left out: {listing(p.name for p in sorted({*paths} - {*texts}))}."
+        )
     within_limit(paths[0].parent, len(texts), MAX_DOCUMENTS, "documents")
     within_limit(paths[0].parent, sum(path.stat().st_size for path in texts), MAX_FILE_BYTES, "bytes")
     names = pd.Index([clean(path.name[: path.name.lower().rindex(kind_of(path))]) for path in texts])
     if names.has_duplicates:
-        raise StudyError(f"{paths[0].parent}: two files are both the document {names[names.duplicated()][0]!r}. Rename one.")
+        raise StudyError(
+            f"{paths[0].parent}: two files are both the document {names[names.duplicated()][0]!r}. Rename one."
+        )
     return count_terms(names, [read_text(path, encoding, may_be_empty=True) for path in texts])
 
 
@@ -91,7 +95,9 @@ def _tidy(source: str, table: pd.DataFrame, notes: list[str]) -> Documents:
     names = pd.Index(in_natural_order(used["document"].unique()), name="item")
     within_limit(source, len(names), MAX_DOCUMENTS, "documents")
     if len(names) < FEWEST_DOCUMENTS:
-        raise StudyError(f"{source}: term directions need at least {FEWEST_DOCUMENTS} documents with text; found {len(names)}.")
+        raise StudyError(
+            f"{source}: term directions need at least {FEWEST_DOCUMENTS} documents with text; found {len(names)}."
+        )
     if empty := sorted(set(table["document"].unique()) - set(names)):
         notes.append(f"{source}: these documents have no words, and were left out: {listing(empty)}.")
     codes, terms = pd.factorize(usual_spelling(used["term"].to_numpy(object)), sort=True)

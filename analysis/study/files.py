@@ -58,7 +58,9 @@ def read_text(path: Path, encoding: str = "utf-8", may_be_empty: bool = False) -
     except UnicodeError as error:
         line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
         cure = "" if kind_of(path) == ".toml" else ', or name its encoding in study.toml, such as encoding = "cp1252"'
-        raise StudyError(f"{path.name}, line {line}: the text is not {encoding.upper()}. Save it as UTF-8{cure}.") from None
+        raise StudyError(
+            f"{path.name}, line {line}: the text is not {encoding.upper()}. Save it as UTF-8{cure}."
+        ) from None
 
 
 def kind_of(path: Path) -> str:

@@ -104,7 +104,9 @@ class Grid:
             if any("." in text for text in texts):
                 raise refuse(commas[0], "has a comma where other numbers have a decimal point. Use one decimal mark.")
             if not self.decimal_comma and all(_COULD_BE_THOUSANDS.fullmatch(texts[which]) for which in commas):
-                raise refuse(commas[0], "could have a decimal comma or a thousands separator. Write it with a point or neither.")
+                raise refuse(
+                    commas[0], "could have a decimal comma or a thousands separator. Write it with a point or neither."
+                )
         values = np.array([np.nan if text in MISSING else float(text.replace(",", ".")) for text in texts])
         if np.isinf(values).any():
             raise refuse(int(np.isinf(values).argmax()), "is too large to be a number.")

@@ -26,7 +26,9 @@ def load_study(study: str | Path = "shapes", **parameters: Any) -> Study:
     """
     path = locate_study(study)
     settings = read_toml(path, Settings)
-    return assemble(settings.model_copy(update={"parameters": settings.parameters.updated(parameters)}), path.parent, {})
+    return assemble(
+        settings.model_copy(update={"parameters": settings.parameters.updated(parameters)}), path.parent, {}
+    )
 
 
 def make_study(**entries: Any) -> Study:
@@ -36,7 +38,9 @@ def make_study(**entries: Any) -> Study:
     """
     frames = {key: value for key, value in entries.items() if isinstance(value, pd.DataFrame)}
     plain = {key: str(value) if isinstance(value, Path) else value for key, value in entries.items()}
-    return assemble(validated(Settings, {"title": "A study"} | plain | {key: key for key in frames}, "make_study"), Path(), frames)
+    return assemble(
+        validated(Settings, {"title": "A study"} | plain | {key: key for key in frames}, "make_study"), Path(), frames
+    )
 
 
 def assemble(settings: Settings, folder: Path, frames: dict[str, pd.DataFrame]) -> Study:
@@ -60,7 +64,9 @@ def assemble(settings: Settings, folder: Path, frames: dict[str, pd.DataFrame]) 
     def ratings_of(variant: Variant) -> Ratings | None:
         if not variant.ratings or not settings.ratings_are:
             return None
-        own = read_ratings(sources("", variant.ratings), variant.ratings_are or settings.ratings_are, columns, encoding, [])
+        own = read_ratings(
+            sources("", variant.ratings), variant.ratings_are or settings.ratings_are, columns, encoding, []
+        )
         return own.on_items(items, f"the variant {variant.name!r}")
 
     ratings = documents = None
@@ -90,6 +96,7 @@ def assemble(settings: Settings, folder: Path, frames: dict[str, pd.DataFrame]) 
         published=read_published(folder / settings.published, items, encoding) if settings.published else Published(),
         asked=settings.parameters,
         reading_notes=notes,
+        folder=folder,
         simulated=settings.simulated,
         credit=settings.credit,
         why_no_images=settings.why_no_images,

@@ -81,9 +81,13 @@ def _labelled(grid: Grid) -> Matrix:
     for these, those, has, lacks in ((rows, columns, "row", "column"), (columns, rows, "column", "row")):
         if ((found := positions(these, those)) < 0).any():
             name = these[int(found.argmin())]
-            raise StudyError(f"{grid.source}: the {has} {name!r} has no {lacks} of that name. {suggestion(name, those)}")
+            raise StudyError(
+                f"{grid.source}: the {has} {name!r} has no {lacks} of that name. {suggestion(name, those)}"
+            )
     if len(rows) != len(columns):
-        raise StudyError(f"{grid.source}: two labels differ only in case on one side. Give each item one row and column.")
+        raise StudyError(
+            f"{grid.source}: two labels differ only in case on one side. Give each item one row and column."
+        )
     return Matrix(grid.source, rows, numbers[:, positions(rows, columns)])
 
 
@@ -135,7 +139,7 @@ def _with_diagonal(values: np.ndarray) -> np.ndarray:
 def _is_prose(cells: np.ndarray) -> bool:
     """A title or a row of labels, rather than numbers with at most a label or a stray word."""
     words, numbers = sum(map(is_word, cells)), sum(map(is_number, cells))
-    return is_word(cells[0]) and (words > max(numbers, 1) or (not numbers and cells[0].count(" ") > 0)) or words > 2
+    return (is_word(cells[0]) and (words > max(numbers, 1) or (not numbers and cells[0].count(" ") > 0))) or words > 2
 
 
 def _counts_up(cells: np.ndarray) -> bool:

@@ -14,7 +14,7 @@ from analysis.study.errors import StudyError, suggestion
 from analysis.study.names import positions
 from analysis.study.published import Published
 from analysis.study.ratings import Ratings
-from analysis.study.settings import Parameters, Variant
+from analysis.study.settings import Parameters, ParametersInForce, Variant
 from analysis.study.sizing import sized_for_documents, sized_for_ratings
 
 # What a notebook or a step can ask of a study, and the line that tells a user how to supply it.
@@ -45,6 +45,7 @@ class Study:
     published: Published = field(default_factory=Published)
     asked: Parameters = field(default_factory=Parameters)
     reading_notes: list[str] = field(default_factory=list)
+    folder: Path = Path()  # what a relative path starts from
     simulated: bool = False
     credit: str | None = None
     why_no_images: str | None = None
@@ -59,7 +60,7 @@ class Study:
         return study
 
     @cached_property
-    def parameters(self) -> Parameters:
+    def parameters(self) -> ParametersInForce:
         """The parameters in force: those asked for, and for the rest what suits the study's size."""
         sized = self._sized()[0]
         if sized.level == "ratio" and self.ratings and self.ratings.dissimilarities.min() < 0:
@@ -71,7 +72,7 @@ class Study:
             return sized.model_copy(update={"split_by": self.attributes.columns[at]})
         return sized
 
-    def _sized(self) -> tuple[Parameters, list[str]]:
+    def _sized(self) -> tuple[ParametersInForce, list[str]]:
         if self.ratings:
             return sized_for_ratings(self.asked, len(self.items), int(self.ratings.pair[-1]) + 1)
         return sized_for_documents(self.asked, len(self.items))
@@ -82,7 +83,9 @@ class Study:
         if self.documents:
             from analysis.terms.space import angular_dissimilarities, ppmi
 
-            return pd.DataFrame(angular_dissimilarities(ppmi(self.documents.counts)), self.items, self.items, copy=False)
+            return pd.DataFrame(
+                angular_dissimilarities(ppmi(self.documents.counts)), self.items, self.items, copy=False
+            )
         return self.require("ratings").matrix(self.parameters.aggregate)
 
     @property

@@ -8,7 +8,21 @@ from analysis.study.grid import Grid, Table, is_word, keys_for, naming_advice
 from analysis.study.names import heading_key
 from analysis.study.settings import Columns
 
-_THINGS = ("item", "stimulus", "stim", "object", "word", "image", "img", "picture", "sound", "concept", "name", "id", "var")
+_THINGS = (
+    "item",
+    "stimulus",
+    "stim",
+    "object",
+    "word",
+    "image",
+    "img",
+    "picture",
+    "sound",
+    "concept",
+    "name",
+    "id",
+    "var",
+)
 _SIDES = (("a", "b"), ("1", "2"), ("i", "j"), ("x", "y"), ("left", "right"), ("first", "second"))
 _ENDS = (("from", "to"), ("source", "target"), ("row", "column"), ("row", "col"), ("a", "b"), ("i", "j"), *_SIDES[-2:])
 _ITEM_HEADINGS = [
@@ -59,7 +73,9 @@ def parse_pair_list(table: Table, first: int, second: int, columns: Columns) -> 
         others = [at for at, heading in enumerate(table.headings) if heading and at not in (first, second, rater)]
         if len(others) != 1:
             headings = ", ".join(map(repr, table.headings[:8]))
-            raise StudyError(f"{table.body.source}: cannot tell the ratings among {headings}. {naming_advice('rating')}")
+            raise StudyError(
+                f"{table.body.source}: cannot tell the ratings among {headings}. {naming_advice('rating')}"
+            )
         value = others[0]
     ratings = {
         "rating": table.numbers(value),
@@ -67,4 +83,6 @@ def parse_pair_list(table: Table, first: int, second: int, columns: Columns) -> 
         "item_b": table.body.names(second, "item"),
         "rater": np.full(len(table.body.cells), "", object) if rater is None else table.body.names(rater, "rater"),
     }
-    return pd.DataFrame({name: pd.Series(column, dtype=column.dtype) for name, column in ratings.items()}), table.headings[value]
+    return pd.DataFrame(
+        {name: pd.Series(column, dtype=column.dtype) for name, column in ratings.items()}
+    ), table.headings[value]

@@ -25,21 +25,30 @@ def find_pictures(files: list[Path], items: pd.Index) -> dict[str, Path]:
         names = [_NOT_IN_FILE_NAMES.sub("_", clean(getattr(path, form))) for path in files]
         for path, at in zip(files, positions(names, wanted), strict=True):
             if at >= 0 and found.setdefault(items[at], path) != path:
-                raise StudyError(f"{found[items[at]].name} and {path.name} are both pictures of {items[at]!r}. Keep one.")
+                raise StudyError(
+                    f"{found[items[at]].name} and {path.name} are both pictures of {items[at]!r}. Keep one."
+                )
     if missing := [item for item in items if item not in found]:
         nearest = suggestion(missing[0], (path.name for path in files if path not in found.values()))
-        raise StudyError(f"images: no picture for {listing(missing)}. Add one named {missing[0]}.png or .jpg. {nearest}")
+        raise StudyError(
+            f"images: no picture for {listing(missing)}. Add one named {missing[0]}.png or .jpg. {nearest}"
+        )
     return {item: found[item] for item in items}
 
 
 def open_picture(path: Path, side: int) -> Image.Image:
     """The picture as it is meant to be seen, in RGB on a white square of `side` pixels."""
     try:
-        with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning), Image.open(path) as file:
+        with (
+            warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning),
+            Image.open(path) as file,
+        ):
             file.draft(None, (4 * side, 4 * side))
             picture = ImageOps.exif_transpose(file)
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
-        reason = "unknown format" if isinstance(error, UnidentifiedImageError) else getattr(error, "strerror", None) or error
+        reason = (
+            "unknown format" if isinstance(error, UnidentifiedImageError) else getattr(error, "strerror", None) or error
+        )
         raise StudyError(f"{path}: not a readable picture ({reason}). Save it again as PNG or JPEG.") from None
     if picture.mode.startswith(("I", "F")):  # Pillow would clip these to 8 bits, and not scale them
         levels = np.asarray(picture, float)

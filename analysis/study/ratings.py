@@ -15,11 +15,11 @@ from analysis.study.files import kind_of
 from analysis.study.grid import Grid
 from analysis.study.matrices import Matrix, parse_matrix
 from analysis.study.names import heading_key, in_natural_order, positions, usual_spelling
-from analysis.wording import listing
 from analysis.study.pair_lists import find_pair_list, parse_pair_list
 from analysis.study.settings import Columns
 from analysis.study.sheets import Source, parse_table
 from analysis.ties import with_exact_ties
+from analysis.wording import listing
 
 _NOTABLE_ASYMMETRY = 0.011  # of the range: more than rounding to two digits leaves
 
@@ -58,7 +58,9 @@ class Ratings:
             raise StudyError(f"{source}: its items differ from the study's in {listing(differing)}.")
         return _in_order(items, self.raters, found[self.first], found[self.second], self.rater, self.values, self.are)
 
-    def aggregate(self, how: str = "mean", times: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def aggregate(
+        self, how: str = "mean", times: np.ndarray | None = None
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The two items and the mean or median dissimilarity of each rated pair. `times` repeats or drops ratings."""
         kept = np.arange(len(self.values)) if times is None else np.repeat(np.arange(len(self.values)), times)
         first, second, values = self.first[kept], self.second[kept], self.dissimilarities[kept]
@@ -130,7 +132,9 @@ def _pairs_of(matrices: list[Matrix], are: str, notes: list[str]) -> pd.DataFram
                 'Set ratings_are = "similarities", or blank the diagonal if they are not.'
             )
         if are == "similarities" and (diagonal <= lowest).all():
-            notes.append(f"{source}: the diagonal is below every other value, as for dissimilarities. Check ratings_are.")
+            notes.append(
+                f"{source}: the diagonal is below every other value, as for dissimilarities. Check ratings_are."
+            )
         gaps = np.abs(halves[0] - halves[1])
         if (gaps > _NOTABLE_ASYMMETRY * (highest - lowest)).any():
             asymmetries.append((np.nanmean(gaps), np.nanmax(gaps), highest - lowest))
@@ -172,7 +176,15 @@ def _numbered(source: str, table: pd.DataFrame, are: str, notes: list[str]) -> R
     return ratings
 
 
-def _in_order(items: pd.Index, raters: pd.Index, one: np.ndarray, other: np.ndarray, rater: np.ndarray, values: np.ndarray, are: str) -> Ratings:
+def _in_order(
+    items: pd.Index,
+    raters: pd.Index,
+    one: np.ndarray,
+    other: np.ndarray,
+    rater: np.ndarray,
+    values: np.ndarray,
+    are: str,
+) -> Ratings:
     first, second = np.minimum(one, other), np.maximum(one, other)
     order = np.lexsort((rater, values, first.astype(np.int64) * len(items) + second))
     return Ratings(items, raters, first[order], second[order], rater[order], values[order], are)

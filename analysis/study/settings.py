@@ -84,6 +84,16 @@ class Parameters(Section):
         return validated(Parameters, self.model_dump() | changes, "parameters")
 
 
+class ParametersInForce(Parameters):
+    """With every size filled in."""
+
+    dimensions: list[int]
+    n_init: int = 1
+    n_permutations: int = 1000
+    n_resamples: int = 200
+    min_documents: int = 10
+
+
 class Columns(Section):
     """Column headings, where they are not the usual ones."""
 
@@ -166,7 +176,9 @@ def validated(model: type[Model], given: dict[str, Any], source: str) -> Model:
 
 def read_toml(path: Path, model: type[Model]) -> Model:
     if path.suffix.lower() != ".toml":
-        raise StudyError(f"{path.name} is not a .toml file. To write a study.toml for your data, run `shape-space new`.")
+        raise StudyError(
+            f"{path.name} is not a .toml file. To write a study.toml for your data, run `shape-space new`."
+        )
     try:
         return validated(model, tomllib.loads(read_text(path)), path.name)
     except tomllib.TOMLDecodeError as error:

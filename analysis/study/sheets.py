@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import islice
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import pandas as pd
 
@@ -17,7 +17,7 @@ from analysis.study.errors import MAX_FILE_BYTES, MAX_RATINGS, StudyError, withi
 from analysis.study.files import kind_of, read_bytes, read_text
 from analysis.study.grid import Grid
 
-Source = str | Path | pd.DataFrame
+Source: TypeAlias = str | Path | pd.DataFrame
 Parsed = TypeVar("Parsed")
 _SEPARATORS = "\t;,|"  # the earlier wins a tie, so that decimal commas do not split
 _SAMPLE_LINES = 60
@@ -42,13 +42,17 @@ def parse_table(source: Source, role: str, encoding: str, parse: Callable[[Grid]
             if not parsed:  # the largest sheet is the data; a small one must not stand in for it
                 raise
     if len(parsed) > 1:
-        raise StudyError(f"{path.name}: the sheets {', '.join(parsed)} could each be the {role}. Save each as its own file.")
+        raise StudyError(
+            f"{path.name}: the sheets {', '.join(parsed)} could each be the {role}. Save each as its own file."
+        )
     return next(iter(parsed.values()))
 
 
 def _delimited(name: str, text: str) -> Grid:
     if text.count("\0", 0, 1000) > len(text[:1000]) / 4:
-        raise StudyError(f'{name}: the text is not UTF-8. Save it as UTF-8, or set encoding = "utf-16-le" in study.toml.')
+        raise StudyError(
+            f'{name}: the text is not UTF-8. Save it as UTF-8, or set encoding = "utf-16-le" in study.toml.'
+        )
     within_limit(name, text.count("\n") - 100, MAX_RATINGS, "rows")
     separator = _separator(text)
     if separator == " ":
@@ -60,7 +64,9 @@ def _rows(name: str, text: str, separator: str) -> Iterator[tuple[int, list[str]
     reader, line = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True), 1
     for row in reader:
         # An unclosed quote swallows the rows below it.
-        if reader.line_num > line and (len(row) > 0 and row[-1].endswith(("\n", "\r")) and row[-1].count(separator) > 1):
+        if reader.line_num > line and (
+            len(row) > 0 and row[-1].endswith(("\n", "\r")) and row[-1].count(separator) > 1
+        ):
             raise StudyError(f"{name}, row {line}: a quotation mark is never closed. Close it or remove it.")
         if not (row and row[0].startswith("```")):
             yield line, row
@@ -69,7 +75,9 @@ def _rows(name: str, text: str, separator: str) -> Iterator[tuple[int, list[str]
 
 def _separator(text: str) -> str:
     """The mark that splits most rows, and splits them alike. csv.Sniffer is misled by titles and decimal commas."""
-    sample = "".join(islice((line for line in io.StringIO(text[:4_000_000], newline="") if line.strip()), _SAMPLE_LINES))
+    sample = "".join(
+        islice((line for line in io.StringIO(text[:4_000_000], newline="") if line.strip()), _SAMPLE_LINES)
+    )
     scores = {}
     for separator in _SEPARATORS:
         widths = [len(row) for row in csv.reader(io.StringIO(sample, newline=""), delimiter=separator)]

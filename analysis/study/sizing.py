@@ -1,22 +1,24 @@
 """Defaults that suit a study's size, for the work that grows steeply with it."""
 
+from typing import Any
+
 import numpy as np
 
 from analysis.scaling.starts import default_starts
 from analysis.study.errors import StudyError
-from analysis.study.settings import Parameters
+from analysis.study.settings import Parameters, ParametersInForce
 
 _LONGEST_SWEEP = 10
 _TERM_DIMENSIONS = 50
 
 
 def most_dimensions(items: int, pairs: int, pairs_per_coordinate: int) -> int:
-    """The highest dimensionality with that many rated pairs for each coordinate that is not a mere rotation or shift."""
+    """The highest dimensionality with that many rated pairs for each coordinate that is not a rotation or shift."""
     axes = np.arange(1, items)
     return max(1, int((pairs_per_coordinate * (items * axes - axes * (axes + 1) // 2) <= pairs).sum()))
 
 
-def sized_for_ratings(asked: Parameters, items: int, pairs: int) -> tuple[Parameters, list[str]]:
+def sized_for_ratings(asked: Parameters, items: int, pairs: int) -> tuple[ParametersInForce, list[str]]:
     """Fill in what was left open, and say where the sweep had to stop."""
     notes, sound, possible = [], most_dimensions(items, pairs, 2), most_dimensions(items, pairs, 1)
     if asked.dimensions and max(asked.dimensions) > possible:
@@ -32,20 +34,22 @@ def sized_for_ratings(asked: Parameters, items: int, pairs: int) -> tuple[Parame
     defaults = {
         "dimensions": list(range(1, min(sound, _LONGEST_SWEEP) + 1)),
         "n_init": default_starts(pairs),
-        "n_permutations": 1000,
         "n_resamples": int(np.clip(round(6e6 / pairs, -1), 20, 200)),
     }
     return _filled(asked, defaults), notes
 
 
-def sized_for_documents(asked: Parameters, documents: int) -> tuple[Parameters, list[str]]:
+def sized_for_documents(asked: Parameters, documents: int) -> tuple[ParametersInForce, list[str]]:
     if asked.dimensions and max(asked.dimensions) >= documents:
         raise StudyError(f"dimensions: {documents} documents give at most {documents - 1} dimensions. Ask for fewer.")
     top = max(2, min(_TERM_DIMENSIONS, documents // 5))
     notes = [f"The space has {top} dimensions, a fifth of the number of documents."] * (top < _TERM_DIMENSIONS)
-    defaults = {"dimensions": [*(axes for axes in (5, 10, 20) if axes < top), top], "min_documents": max(10, documents // 100)}
+    defaults = {
+        "dimensions": [*(axes for axes in (5, 10, 20) if axes < top), top],
+        "min_documents": max(10, documents // 100),
+    }
     return _filled(asked, defaults), [] if asked.dimensions else notes
 
 
-def _filled(asked: Parameters, defaults: dict[str, object]) -> Parameters:
-    return asked.model_copy(update={name: value for name, value in defaults.items() if getattr(asked, name) is None})
+def _filled(asked: Parameters, defaults: dict[str, Any]) -> ParametersInForce:
+    return ParametersInForce(**defaults | asked.model_dump(exclude_none=True))

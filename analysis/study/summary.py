@@ -14,7 +14,9 @@ def describe(study: Study) -> dict[str, str]:
         counts, possible = np.bincount(ratings.pair), len(study.items) * (len(study.items) - 1) // 2
         each = f"{counts.min()}" + f" to {counts.max()}" * bool(np.ptp(counts))
         missing, values = possible - len(counts), ratings.values
-        lines["ratings"] = f"{len(values):,} {ratings.are} from {values.min():.4g} to {values.max():.4g}, mean {values.mean():.4g}"
+        lines["ratings"] = (
+            f"{len(values):,} {ratings.are} from {values.min():.4g} to {values.max():.4g}, mean {values.mean():.4g}"
+        )
         lines["raters"] = f"{len(ratings.raters):,}" if len(ratings.raters) else "not named"
         lines["rated pairs"] = f"{len(counts):,} of {possible:,}; ratings per pair: {each}"
         lines["missing pairs"] = f"{missing:,} ({missing / possible:.1%})"

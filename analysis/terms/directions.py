@@ -52,10 +52,22 @@ def find_term_directions(study: Study, term_spaces: Spaces, n_jobs: int = -1) ->
         group = group_directions(units, fair.kappa[at], sure, selected, used.group_cosine)
         published_group = group_directions(units, kappas, passes, kappas > PUBLISHED_TO_JOIN, used.group_cosine)
         sweep.append((axes, selected.sum(), len({*group} - {-1}), passes.sum(), len({*published_group} - {-1})))
-    scores = {"documents": in_documents[frequent], "kappa": kappas, "kappa_held_out": fair.kappa[-1], "p_value": p_value}
+    scores = {
+        "documents": in_documents[frequent],
+        "kappa": kappas,
+        "kappa_held_out": fair.kappa[-1],
+        "p_value": p_value,
+    }
     labels = np.r_[names, [""]]  # -1 is no group
-    choices = {"selected": selected, "group": labels[group], "published_selected": passes, "published_group": labels[published_group]}
-    terms = pd.DataFrame({"term": names} | scores | choices).sort_values("kappa_held_out", ascending=False, kind="stable", ignore_index=True)
+    choices = {
+        "selected": selected,
+        "group": labels[group],
+        "published_selected": passes,
+        "published_group": labels[published_group],
+    }
+    terms = pd.DataFrame({"term": names} | scores | choices).sort_values(
+        "kappa_held_out", ascending=False, kind="stable", ignore_index=True
+    )
     normals = pd.DataFrame(units, names, space.columns)
     groups = _groups(terms, normals)
     along = space @ groups.set_index("group")[space.columns][:_COORDINATES_LISTED].T
@@ -63,12 +75,16 @@ def find_term_directions(study: Study, term_spaces: Spaces, n_jobs: int = -1) ->
         terms,
         normals.reset_index(),
         groups,
-        along.reset_index(drop=True).melt(var_name="group", value_name="position").assign(item=np.tile(space.index, along.shape[1])),
+        along.reset_index(drop=True)
+        .melt(var_name="group", value_name="position")
+        .assign(item=np.tile(space.index, along.shape[1])),
         pd.DataFrame(sweep, columns=["dimensions", "selected", "groups", "published_selected", "published_groups"]),
     )
 
 
-def _fair_scores(study: Study, frequent: np.ndarray, in_documents: np.ndarray, dimensions: list[int], n_jobs: int) -> FairScores:
+def _fair_scores(
+    study: Study, frequent: np.ndarray, in_documents: np.ndarray, dimensions: list[int], n_jobs: int
+) -> FairScores:
     documents, used = study.require("documents"), study.parameters
     scored_in, left_out = term_folds(documents.terms, in_documents, used.seed)
     folds = np.unique(scored_in[frequent])
@@ -87,7 +103,9 @@ def _groups(terms: pd.DataFrame, normals: pd.DataFrame) -> pd.DataFrame:
     """One row per group, the best first, with the unit mean of its terms' directions."""
     members = terms[terms["selected"]].groupby("group", sort=False)
     table = members.agg(
-        kappa_held_out=("kappa_held_out", "max"), size=("term", "size"), terms=("term", lambda own: ", ".join(own[:_TERMS_LISTED]))
+        kappa_held_out=("kappa_held_out", "max"),
+        size=("term", "size"),
+        terms=("term", lambda own: ", ".join(own[:_TERMS_LISTED])),
     )
     means = np.reshape([normals.loc[own["term"]].mean() for _, own in members], (-1, normals.shape[1]))
     return table.join(pd.DataFrame(unit(means), table.index, normals.columns)).reset_index()

@@ -3,7 +3,9 @@
 import numpy as np
 
 
-def group_directions(units: np.ndarray, scores: np.ndarray, may_lead: np.ndarray, may_join: np.ndarray, cosine: float) -> np.ndarray:
+def group_directions(
+    units: np.ndarray, scores: np.ndarray, may_lead: np.ndarray, may_join: np.ndarray, cosine: float
+) -> np.ndarray:
     """For each term, the best-scoring term of its group, or -1 if it is in none.
 
     The first centre is the best term. Each next one is the term least like any centre so far, until every term that

@@ -23,7 +23,11 @@ def predict_labels(study: Study, term_spaces: Spaces, term_groups: pd.DataFrame)
     """
     study.require("features")
     space, used, labels = term_spaces[max(term_spaces)], study.parameters, study.classes.to_numpy()
-    folds, keys, parts = deal(len(space), used.n_folds, stream(used.seed, "labels")), study.classes.columns.to_frame(index=False), []
+    folds, keys, parts = (
+        deal(len(space), used.n_folds, stream(used.seed, "labels")),
+        study.classes.columns.to_frame(index=False),
+        [],
+    )
     inputs = {"raw space": normalised(space.to_numpy())}
     if len(term_groups):
         inputs["named coordinates"] = normalised(space.to_numpy() @ term_groups[space.columns].to_numpy().T)
@@ -33,7 +37,9 @@ def predict_labels(study: Study, term_spaces: Spaces, term_groups: pd.DataFrame)
         return points @ coef.T + intercept
 
     for name, points in inputs.items():
-        kappas = {rule: [_tree_kappa(points, signs, folds, depth) for signs in labels.T] for rule, depth in _TREES.items()}
+        kappas = {
+            rule: [_tree_kappa(points, signs, folds, depth) for signs in labels.T] for rule, depth in _TREES.items()
+        }
         kappas["linear SVM"] = list(held_out_kappas(points, labels, folds, balanced_svms))
         parts += [keys.assign(coordinates=name, rule=rule, kappa_held_out=values) for rule, values in kappas.items()]
     return pd.concat(parts, ignore_index=True)

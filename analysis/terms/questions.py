@@ -42,7 +42,9 @@ class TermQuestions:
     def like(self, document: str, more: str, count: int = 10, by: float = 1.0) -> pd.DataFrame:
         """Like this one, but funnier: the nearest documents among those at least `by` further along the term."""
         document, along = self._document(document), self.along(more)
-        table = pd.DataFrame({"distance": np.linalg.norm(self.space - self.space.loc[document], axis=1), "gain": along - along[document]})
+        table = pd.DataFrame(
+            {"distance": np.linalg.norm(self.space - self.space.loc[document], axis=1), "gain": along - along[document]}
+        )
         return table[table["gain"] >= by].nsmallest(count, "distance")
 
     def differences(self, one: str, other: str, count: int = 5) -> pd.Series:

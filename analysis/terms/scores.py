@@ -25,7 +25,9 @@ class FairScores(NamedTuple):
     decoy_evidence: np.ndarray
 
 
-def published_scores(points: np.ndarray, counts: sparse.csc_array, C: float, n_jobs: int) -> tuple[np.ndarray, np.ndarray]:
+def published_scores(
+    points: np.ndarray, counts: sparse.csc_array, C: float, n_jobs: int
+) -> tuple[np.ndarray, np.ndarray]:
     """For each column of `counts`, a balanced SVM's normal and its kappa on the documents that it was trained on."""
     normals, kappas, size = [], [], 8 * max(1, _LABELS_AT_ONCE // len(points))
     for start in range(0, counts.shape[1], size):
@@ -45,13 +47,23 @@ def term_folds(terms: pd.Index, in_documents: np.ndarray, seed: int) -> tuple[np
     scored_in = np.array([zlib.crc32(f"{seed} {term}".encode()) % TERM_FOLDS for term in terms])
     left_out, place = np.zeros((TERM_FOLDS, len(terms)), bool), {term: at for at, term in enumerate(terms)}
     for at, term in enumerate(terms):
-        words = sorted((place[word] for word in term.split() if word in place), key=lambda word: in_documents[word]) or [at]
+        words = sorted(
+            (place[word] for word in term.split() if word in place), key=lambda word: in_documents[word]
+        ) or [at]
         scored_in[at], left_out[scored_in[words], at] = scored_in[words[0]], True
     return scored_in, left_out
 
 
 def fair_scores(
-    counts: sparse.csr_array, left_out: np.ndarray, scored: np.ndarray, decoys: int, dimensions: list[int], document_folds: int, C: float, seed: int, fold: int
+    counts: sparse.csr_array,
+    left_out: np.ndarray,
+    scored: np.ndarray,
+    decoys: int,
+    dimensions: list[int],
+    document_folds: int,
+    C: float,
+    seed: int,
+    fold: int,
 ) -> FairScores:
     """Score the terms `scored` in a space built without those `left_out`, on held-out documents, within length bands.
 
@@ -64,7 +76,9 @@ def fair_scores(
     labels = np.hstack([real, _decoys(lengths, rng.choice((real > 0).sum(axis=0), decoys), rng)])
     folds, bands = deal(count, document_folds, rng), int(np.clip(count // _DOCUMENTS_PER_BAND, 2, _MOST_BANDS))
     band = np.lexsort((rng.random(count), lengths)).argsort() * bands // count
-    scores = np.array([banded_agreement(_held_out(space[:, :axes], labels, folds, C), labels > 0, band) for axes in dimensions])
+    scores = np.array(
+        [banded_agreement(_held_out(space[:, :axes], labels, folds, C), labels > 0, band) for axes in dimensions]
+    )
     return FairScores(scores[:, 0, : len(scored)], scores[:, 1, : len(scored)], scores[:, 1, len(scored) :])
 
 
@@ -107,7 +121,11 @@ def _held_out(points: np.ndarray, labels: np.ndarray, folds: np.ndarray, C: floa
         both = np.flatnonzero(np.ptp(labels[~test], axis=0))
         training = labels[~test][:, both]
         coef = linear_svms(points[~test], training, C, "balanced", n_jobs=1)[0]
-        ranked, rows, positives = np.sort(coef @ points[~test].T, axis=1), np.arange(len(both)), (training > 0).sum(axis=0)
+        ranked, rows, positives = (
+            np.sort(coef @ points[~test].T, axis=1),
+            np.arange(len(both)),
+            (training > 0).sum(axis=0),
+        )
         thresholds = (ranked[rows, -positives] + ranked[rows, -positives - 1]) / 2
         predicted[np.ix_(test, both)] = points[test] @ coef.T > thresholds
     return predicted

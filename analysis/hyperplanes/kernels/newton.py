@@ -37,7 +37,9 @@ class Workspace(NamedTuple):
 
 
 @entry_point
-def solve_all(points: np.ndarray, gram: np.ndarray, labels: np.ndarray, costs: np.ndarray, work: Workspace, solutions: np.ndarray) -> None:
+def solve_all(
+    points: np.ndarray, gram: np.ndarray, labels: np.ndarray, costs: np.ndarray, work: Workspace, solutions: np.ndarray
+) -> None:
     """Solve each row of `labels`. `costs` holds its c for negatives and for positives; `gram` is pointsᵀ·points."""
     weights = by_lane(work.weights)
     for first in range(0, len(labels), weights.shape[1]):

@@ -23,7 +23,14 @@ class Examples(NamedTuple):
 
 
 @entry_point
-def perceptron_pass(examples: Examples, signs: np.ndarray, weights: np.ndarray, delays: np.ndarray, clocks: np.ndarray, wrong: np.ndarray) -> None:
+def perceptron_pass(
+    examples: Examples,
+    signs: np.ndarray,
+    weights: np.ndarray,
+    delays: np.ndarray,
+    clocks: np.ndarray,
+    wrong: np.ndarray,
+) -> None:
     """On a mistake, add y·x to the weights. `signs` is problems × rows, with 0 for an example to skip.
 
     `delays` sums each update times the number of examples seen before it, so the average of all the weights so

@@ -11,7 +11,9 @@ _PERFECT = 1e-18  # a loss that cannot usefully fall further
 
 
 @entry_point
-def advance(pairs: Pairs, work: Workspace, state: Descent, start: int, stop: int, tolerance: float, slack: float) -> bool:
+def advance(
+    pairs: Pairs, work: Workspace, state: Descent, start: int, stop: int, tolerance: float, slack: float
+) -> bool:
     """Take steps `start` to `stop`, and say whether every lane has settled.
 
     Step 0 evaluates `state.trial`, the starting configuration. A lane has settled once its loss has changed by

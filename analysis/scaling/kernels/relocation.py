@@ -9,7 +9,9 @@ from analysis.scaling.kernels.layout import PRIMARY, Pairs, Workspace
 
 
 @entry_point
-def relocate(pairs: Pairs, work: Workspace, position: LaneArray, loss: LaneArray, places: np.ndarray, costs: LaneArray) -> None:
+def relocate(
+    pairs: Pairs, work: Workspace, position: LaneArray, loss: LaneArray, places: np.ndarray, costs: LaneArray
+) -> None:
     """Move every item to whichever of `places` is cheapest, unless it is cheaper where it is.
 
     `costs` is items × (places + 1), the last column for staying, and arrives holding a random handicap. Each
@@ -24,7 +26,9 @@ def relocate(pairs: Pairs, work: Workspace, position: LaneArray, loss: LaneArray
 
 
 @kernel
-def add_costs(pairs: Pairs, work: Workspace, position: LaneArray, loss: Lanes, places: np.ndarray, costs: LaneArray) -> None:
+def add_costs(
+    pairs: Pairs, work: Workspace, position: LaneArray, loss: Lanes, places: np.ndarray, costs: LaneArray
+) -> None:
     """Add Σⱼ w ((d − d̂)² − L d²), which falls exactly when the ratio L does, for each item at each place."""
     edges, blocks, stay = pairs.edges, len(pairs.edges) - 1, len(places)
     for block in range(blocks):

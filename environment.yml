@@ -1,0 +1,35 @@
+# conda env create -f environment.yml && conda activate shape-space
+name: shape-space
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11
+  - filelock>=3.16
+  - ipykernel>=6.29
+  - jinja2>=3.1
+  - joblib>=1.4
+  - jupyterlab>=4.2
+  - matplotlib>=3.10
+  - nbconvert>=7.16
+  - nbformat>=5.10
+  - numba>=0.62
+  - numpy>=2.2
+  - openpyxl>=3.1
+  - pandas>=2.2
+  - papermill>=2.6
+  - pillow>=11
+  - plotly>=6
+  - pydantic>=2.9
+  - rich>=13.9
+  - scikit-image>=0.25
+  - scikit-learn>=1.6
+  - scipy>=1.15
+  - seaborn>=0.13.2
+  - textalloc>=1.2
+  - threadpoolctl>=3.5
+  - tomlkit>=0.13
+  - typer>=0.15
+  - pip
+  - pip:
+      - --editable .

@@ -1,0 +1,26 @@
+"""Rewrite the committed outputs: the notebooks, and the headline figures and table. Read the diff before committing."""
+
+import shutil
+import tempfile
+from pathlib import Path
+
+from analysis.report.catalogue import notebooks
+from analysis.report.execution import Executor
+
+HEADLINE = Path(__file__).parents[1] / "reports" / "headline"
+
+
+def main() -> None:
+    HEADLINE.mkdir(parents=True, exist_ok=True)
+    for notebook in notebooks():
+        # A folder each, as the bundled studies would overwrite each other's figures.
+        with tempfile.TemporaryDirectory() as folder:
+            Executor(Path(folder), {}).run_all([notebook], {}, 1, lambda done, seconds: print(done.name))
+            shutil.copy(Path(folder, notebook.path.name), notebook.path)
+            for name in ("figures/kappa_with_chance.png", "figures/map_with_directions.png", "tables/claims.csv"):
+                if (path := Path(folder, "output", name)).exists():
+                    shutil.copy(path, HEADLINE)
+
+
+if __name__ == "__main__":
+    main()
