@@ -26,10 +26,10 @@ dependencies:
   - scikit-learn>=1.6
   - scipy>=1.15
   - seaborn>=0.13.2
-  - textalloc>=1.2
   - threadpoolctl>=3.5
   - tomlkit>=0.13
   - typer>=0.15
   - pip
   - pip:
+      - textalloc>=1.2  # not on conda-forge
       - --editable .

@@ -1,6 +1,5 @@
 """The one way kernels are compiled and cached."""
 
-import hashlib
 import inspect
 import sys
 from collections.abc import Callable
@@ -10,6 +9,8 @@ from typing import Any
 
 from numba import njit
 from numba.core import event
+
+from analysis.disk import joint_digest
 
 # No fastmath: with the order of operations fixed, every CPU computes the same bits.
 _OPTIONS = {"nogil": True, "error_model": "numpy"}
@@ -33,7 +34,7 @@ def entry_point(function: Callable[..., Any]) -> Any:
 @cache
 def _digest(folder: Path) -> str:
     sources = sorted([*folder.glob("*.py"), *Path(__file__).parent.glob("*.py")])
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:8]
+    return joint_digest(sources)[:8]
 
 
 class _CompileNotice(event.Listener):

@@ -9,9 +9,8 @@ from pathlib import Path
 import numpy as np
 from filelock import FileLock
 
+from analysis.disk import file_digest, joint_digest, write_whole
 from analysis.images import descriptors
-from analysis.pipeline.identity import file_digest, joint_digest
-from analysis.pipeline.tables import write_whole
 from analysis.study import pictures as picture_files
 from analysis.study.errors import StudyError
 from analysis.study.model import Study

@@ -98,7 +98,7 @@ def _score(
         moments.append(sum(design.T @ design for design in designs))
     predicted = np.empty(len(values))
     for pairs, own in zip(folds, moments, strict=True):
-        weights, offset = _fit_weights(np.sum(moments, axis=0) - own, with_offset=metric == "inner product")
+        weights, offset = _fit_weights(np.array(moments).sum(axis=0) - own, with_offset=metric == "inner product")
         for at, part in terms(pairs):
             predicted[at] = part @ weights + offset
     return [*rows, (*about, "fitted", tau(values, predicted))]

@@ -1,25 +1,16 @@
-"""Digests of files and of the code, for telling whether a result is stale."""
+"""Which code and libraries are running, for telling whether a result is stale."""
 
-import hashlib
-from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
+from analysis.disk import joint_digest
+
 PACKAGE = Path(__file__).resolve().parents[1]
 _LIBRARIES = (
     "shape-space numpy scipy pandas numba scikit-learn scikit-image pillow matplotlib seaborn plotly torch transformers"
 )
-
-
-def file_digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def joint_digest(paths: Iterable[Path]) -> str:
-    return hashlib.sha256("".join(map(file_digest, paths)).encode()).hexdigest()
 
 
 @cache

@@ -13,10 +13,10 @@ import joblib
 from filelock import FileLock
 
 import analysis
-from analysis.pipeline.identity import joint_digest, source_digest, versions
+from analysis.disk import joint_digest, write_whole
+from analysis.pipeline.identity import source_digest, versions
 from analysis.pipeline.steps import STEP_OF, Step
 from analysis.pipeline.storage import load_result, save_result
-from analysis.pipeline.tables import write_whole
 from analysis.study.model import Study
 from analysis.study.settings import Parameters, ParametersInForce
 

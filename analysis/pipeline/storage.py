@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analysis.pipeline.tables import read_table, write_table, write_whole
+from analysis.disk import write_whole
+from analysis.pipeline.tables import read_table, write_table
 
 
 def save_result(result: pd.DataFrame | dict[Any, Any], folder: Path, name: str, simulated: bool) -> None:

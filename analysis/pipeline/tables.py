@@ -1,10 +1,11 @@
 """The one writer and the one reader of output tables."""
 
 import re
-import secrets
 from pathlib import Path
 
 import pandas as pd
+
+from analysis.disk import write_whole
 
 # A spreadsheet would take text that starts like this for a formula, or would swallow its apostrophe.
 _FORMULA_LIKE = re.compile(r"^(?=[=+\-@'\t\r])")
@@ -35,16 +36,8 @@ def read_table(path: str | Path) -> pd.DataFrame:
     """Read a table of an output folder. Names stay text, even `NA` and `007`, and lose the guarding apostrophe."""
     blanks = {name: [""] for name in pd.read_csv(path, nrows=0) if name not in _TEXT_COLUMNS}
     texts = dict.fromkeys(_TEXT_COLUMNS, str)
-    table = pd.read_csv(path, dtype=texts, keep_default_na=False, na_values=blanks, float_precision="round_trip")
+    table = pd.read_csv(path, dtype=texts, keep_default_na=False, na_values=blanks)
     return _edit_text(table, re.compile("^'"), "")
-
-
-def write_whole(path: Path, content: bytes) -> None:
-    """Write, then rename, so that nobody ever sees half a file."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.{secrets.token_hex(4)}")
-    partial.write_bytes(content)
-    partial.replace(path)
 
 
 def _edit_text(table: pd.DataFrame, pattern: re.Pattern[str], replacement: str) -> pd.DataFrame:

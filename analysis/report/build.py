@@ -56,9 +56,11 @@ def _fill(
     from analysis.report.catalogue import notebooks
     from analysis.report.execution import Executor
     from analysis.study.loading import load_study
+    from analysis.study.pictures import check_pictures
 
     given = asked.model_dump(exclude_none=True)
     study, jobs = load_study(toml, **given), jobs or cpu_count()
+    check_pictures(study.images or {})
     for note in study.notes:
         folder.tell(f"Note: {note}")
     chosen = [notebook for notebook in notebooks() if all(map(study.has, notebook.needs))]

@@ -49,10 +49,12 @@ def report(
 def check(study: StudyName = "shapes") -> None:
     """Show what is read from a study, or what is wrong with it."""
     from analysis.study.loading import load_study
+    from analysis.study.pictures import check_pictures
     from analysis.study.summary import describe
     from analysis.wording import spans
 
     loaded = load_study(study)
+    check_pictures(loaded.images or {})
     for heading, text in (describe(loaded) | {"spaces": spans(loaded.parameters.dimensions)}).items():
         print(f"{heading + ':':15}{text}")
     for note in loaded.notes:

@@ -14,7 +14,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from analysis.pipeline.identity import file_digest
+from analysis.disk import file_digest
 from analysis.study.errors import StudyError
 
 PAGE, PROVENANCE = "index.html", "provenance.json"

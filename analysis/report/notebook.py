@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 from IPython.display import display
 
+from analysis.disk import write_whole
 from analysis.pipeline.run import Run
-from analysis.pipeline.tables import write_whole
 from analysis.study.loading import load_study
 from analysis.study.model import HOW_TO_ADD
 from analysis.study.settings import Parameters

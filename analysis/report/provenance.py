@@ -5,7 +5,8 @@ import platform
 from pathlib import Path
 from typing import Any
 
-from analysis.pipeline.identity import PACKAGE, file_digest, joint_digest, versions
+from analysis.disk import file_digest, joint_digest
+from analysis.pipeline.identity import PACKAGE, versions
 from analysis.study.files import BUNDLED, matching_files
 from analysis.study.settings import Parameters, Settings
 

@@ -94,11 +94,7 @@ def _by_feature(columns: dict[tuple[str, str], pd.Series], items: pd.Index) -> p
 
 def _item_table(grid: Grid, items: pd.Index, columns: Columns) -> tuple[Table, int, np.ndarray]:
     """The table, the column that names items, and each row's position among `items`."""
-    filled = (grid.cells[:HEADER_SEARCH_ROWS] != "").sum(axis=1)
-    wide = int((filled >= max(np.median(filled) - 1, 2)).argmax())
-    named = grid.part(slice(wide, None)).header_row(keys_for(columns.item, _ITEM))
-    is_data = named is not None and (positions(grid.cells[wide : wide + named].ravel(), items) >= 0).any()
-    table = grid.table(wide if named is None or is_data else wide + named)
+    table = grid.table(_heading_row(grid, items, columns))
     if columns.item:
         column = table.require("item", columns.item, ())
     elif "item" in (keys := list(map(heading_key, table.headings))):
@@ -115,6 +111,21 @@ def _item_table(grid: Grid, items: pd.Index, columns: Columns) -> tuple[Table, i
     if heading_key(heading) not in keys_for(columns.item, _ITEM) and positions([heading], items.delete(rows))[0] >= 0:
         raise StudyError(f"{grid.source}: the first row is data. Add a row of headings above it, starting with item.")
     return table, column, rows
+
+
+def _heading_row(grid: Grid, items: pd.Index, columns: Columns) -> int:
+    """The row with the usual heading for items, or else the first of the full rows above the first known item."""
+    top = grid.cells[:HEADER_SEARCH_ROWS]
+    is_data = (positions(top.ravel(), items) >= 0).reshape(top.shape).any(axis=1)
+    first = int(is_data.argmax())
+    above = grid.part(slice(first + 1)) if is_data.any() else grid
+    named = above.part((above.cells != "").sum(axis=1) > 1)
+    if (row := named.header_row(keys_for(columns.item, _ITEM))) is not None:
+        return int(np.searchsorted(grid.lines, named.lines[row]))
+    row, last = max(first - 1, 0), np.flatnonzero(top[first] != "")[-1]
+    while row and top[row - 1, last]:
+        row -= 1
+    return row
 
 
 def _known(table: Table, column: int, valid: list[str], what: str) -> np.ndarray:

@@ -59,10 +59,9 @@ def _holds_labels(grid: Grid) -> bool:
 def _labelled(grid: Grid) -> Matrix:
     body = grid.part(slice(1, None))
     rows, columns = list(body.names(0, "item's name")), list(grid.cells[0, 1:])
-    if grid.cells[0, 0] and columns[-1] == "" and positions([grid.cells[0, 0]], rows)[0] >= 0:
-        columns = list(grid.cells[0, :-1])  # no cell above the row labels
-    elif grid.cells[0, 0] == rows[0] and len(columns) == len(rows) - 1 and rows[0] not in columns:
-        columns = list(grid.cells[0])  # the same, where the last column is blank throughout
+    corner = grid.cells[0, 0]
+    if corner and (columns[-1] == "" or corner == rows[0]) and np.count_nonzero(grid.cells[0] != "") == len(rows):
+        columns = list(grid.cells[0, : len(rows)])  # there is no cell above the row labels
     if "" in columns:
         at = columns.index("") + 1
         row = int((grid.cells[:, at] != "").argmax())
@@ -108,7 +107,7 @@ def _partly_labelled(grid: Grid) -> Matrix:
     elif len(body.cells) - 1 == body.cells.shape[1] and _counts_up(body.cells[0]):
         labels, body = list(body.cells[0]), body.part(slice(1, None))
     _refuse_repeats(grid.source, labels, "label")
-    if len(body.cells) > 2 * body.cells.shape[1] + 2:
+    if len(body.cells) > 2 * body.cells.shape[1] + 2 or not body.cells.size:
         raise _neither_shape(grid, f"{len(body.cells)} rows of {body.cells.shape[1]} cells")
     _refuse_ragged(body, labels)
     values = body.numbers()
@@ -118,7 +117,11 @@ def _partly_labelled(grid: Grid) -> Matrix:
         values = np.pad(values, ((0, 1), (0, 0)), constant_values=np.nan)
     if len(values) != values.shape[1]:
         raise _neither_shape(grid, f"{len(values)} rows of {values.shape[1]} numbers")
-    values = values if labels else _with_diagonal(values)
+    values = _with_diagonal(values)
+    if labels and len(values) > len(labels):  # the first item of a lower triangle has a label and no numbers
+        if not top or (grid.cells[top - 1] != "").sum() != 1 or not np.isnan(values[0]).all():
+            raise _neither_shape(grid, "a triangle with one label too few")
+        labels = [max(grid.cells[top - 1]), *labels]
     return Matrix(grid.source, labels or numbered(len(values)), values)
 
 
@@ -139,7 +142,7 @@ def _with_diagonal(values: np.ndarray) -> np.ndarray:
 def _is_prose(cells: np.ndarray) -> bool:
     """A title or a row of labels, rather than numbers with at most a label or a stray word."""
     words, numbers = sum(map(is_word, cells)), sum(map(is_number, cells))
-    return (is_word(cells[0]) and (words > max(numbers, 1) or (not numbers and cells[0].count(" ") > 0))) or words > 2
+    return (is_word(cells[0]) and (words > max(numbers, 1) or not numbers)) or words > 2
 
 
 def _counts_up(cells: np.ndarray) -> bool:

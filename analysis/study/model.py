@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from analysis.study.angles import angular_dissimilarities, ppmi
 from analysis.study.claims import Claim
 from analysis.study.classes import DEFAULT_SHARE, classes_by_rule, usable
 from analysis.study.documents import Documents
@@ -81,8 +82,6 @@ class Study:
     def dissimilarities(self) -> pd.DataFrame:
         """A square table labelled by item. NaN is a missing pair."""
         if self.documents:
-            from analysis.terms.space import angular_dissimilarities, ppmi
-
             return pd.DataFrame(
                 angular_dissimilarities(ppmi(self.documents.counts)), self.items, self.items, copy=False
             )

@@ -1,13 +1,13 @@
 """Finding each item's picture, and opening pictures as people have them."""
 
 import re
-import warnings
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from PIL import Image, ImageOps, UnidentifiedImageError
 
+from analysis.parallel import run_tasks
 from analysis.study.errors import StudyError, suggestion
 from analysis.study.names import clean, positions
 from analysis.wording import listing
@@ -36,13 +36,15 @@ def find_pictures(files: list[Path], items: pd.Index) -> dict[str, Path]:
     return {item: found[item] for item in items}
 
 
+def check_pictures(pictures: dict[str, Path]) -> None:
+    """Name a broken picture now, and not in the middle of a report."""
+    run_tasks(open_picture, [(path, 4) for path in pictures.values()], n_jobs=-1)
+
+
 def open_picture(path: Path, side: int) -> Image.Image:
     """The picture as it is meant to be seen, in RGB on a white square of `side` pixels."""
     try:
-        with (
-            warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning),
-            Image.open(path) as file,
-        ):
+        with Image.open(path) as file:
             file.draft(None, (4 * side, 4 * side))
             picture = ImageOps.exif_transpose(file)
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:

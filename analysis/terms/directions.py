@@ -17,7 +17,7 @@ from analysis.terms.space import document_space
 
 PUBLISHED_TO_LEAD, PUBLISHED_TO_JOIN = 0.5, 0.1
 _P_TO_LEAD = 0.001  # a weaker term has too noisy a direction to be a centre
-_FEWEST_DECOYS, _MOST_DECOYS = 2000, 6000
+_FEWEST_DECOYS, _MOST_DECOYS = 2000, 5000  # of each kind
 _TERMS_LISTED, _COORDINATES_LISTED = 8, 30
 
 

@@ -1,6 +1,7 @@
 """Two scores for a term's direction: the published kappa, and a fair one with a null to judge it by."""
 
 import zlib
+from itertools import cycle
 from typing import NamedTuple
 
 import numpy as np
@@ -67,15 +68,16 @@ def fair_scores(
 ) -> FairScores:
     """Score the terms `scored` in a space built without those `left_out`, on held-out documents, within length bands.
 
-    The decoys are meaningless terms, as frequent as the real ones and sprinkled in proportion to length. They go
-    through the same steps.
+    The decoys are meaningless terms, as frequent as the real ones, that go through the same steps. There are
+    `decoys` of each of two kinds, in turn: sprinkled in proportion to length, and regardless of it.
     """
     rng, rest = stream(seed, "terms", fold), counts[:, ~left_out]
-    space, lengths = document_space(rest, max(dimensions)), rest.sum(axis=1)
-    real, count = _labels(counts[:, scored]), len(lengths)
-    labels = np.hstack([real, _decoys(lengths, rng.choice((real > 0).sum(axis=0), decoys), rng)])
+    space = document_space(rest, max(dimensions))
+    counted, implied = _log_lengths(rest.sum(axis=1), space)
+    real, count = _labels(counts[:, scored]), len(space)
+    labels = np.hstack([real, _decoys(np.exp(implied), rng.choice((real > 0).sum(axis=0), 2 * decoys), rng)])
     folds, bands = deal(count, document_folds, rng), int(np.clip(count // _DOCUMENTS_PER_BAND, 2, _MOST_BANDS))
-    band = np.lexsort((rng.random(count), lengths)).argsort() * bands // count
+    band = np.lexsort((rng.random(count), (counted + implied).round(9))).argsort() * bands // count
     scores = np.array(
         [banded_agreement(_held_out(space[:, :axes], labels, folds, C), labels > 0, band) for axes in dimensions]
     )
@@ -94,18 +96,32 @@ def banded_agreement(predicted: np.ndarray, actual: np.ndarray, band: np.ndarray
 
 
 def p_values(evidence: np.ndarray, decoy_evidence: np.ndarray) -> np.ndarray:
-    at_least = len(decoy_evidence) - np.searchsorted(np.sort(decoy_evidence.round(9)), evidence.round(9))
-    return (1 + at_least) / (1 + len(decoy_evidence))
+    """Against whichever kind of decoy gives the larger p-value. Their spreads differ, and a term may be like either."""
+    kinds = np.sort(decoy_evidence.round(9).reshape(-1, 2), axis=0).T
+    at_least = np.max([len(kind) - np.searchsorted(kind, evidence.round(9)) for kind in kinds], axis=0)
+    return (1 + at_least) / (1 + kinds.shape[1])
 
 
 def _labels(counts: sparse.sparray) -> np.ndarray:
     return (counts > 0).toarray().view(np.int8) * 2 - 1
 
 
+def _log_lengths(totals: np.ndarray, space: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each document's length as counted, and as its place in the space implies by leave-one-out regression.
+
+    The count is noisy. Among documents of one count the space can still tell the longer, and a term that merely
+    follows length would pass for a direction if the bands and the decoys ignored that.
+    """
+    counted, design = np.log1p(totals), np.c_[space, np.ones(len(space))]
+    solve = np.linalg.pinv(design)
+    leverage = (design * solve.T).sum(axis=1).clip(max=0.99)
+    return counted, (counted - (counted - design @ (solve @ counted)) / (1 - leverage)).clip(0, counted.max())
+
+
 def _decoys(lengths: np.ndarray, frequencies: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     labels = np.full((len(frequencies), len(lengths)), -1, np.int8)
-    for decoy, frequency in zip(labels, frequencies, strict=True):
-        first_use = rng.exponential(size=len(lengths)) / lengths.clip(min=1e-9)
+    for decoy, frequency, rate in zip(labels, frequencies, cycle([lengths, 1.0])):
+        first_use = rng.exponential(size=len(lengths)) / rate
         decoy[np.argpartition(first_use, frequency)[:frequency]] = 1
     return labels.T
 

@@ -1,0 +1,38 @@
+"""Prints Markdown tables, from which docs/performance.md is written."""
+
+import argparse
+import shutil
+from pathlib import Path
+
+from benchmarks import hyperplanes, pictures, product, scaling, terms
+
+parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+SECTIONS = {
+    "sweep": scaling.sweep,
+    "sizes": lambda: scaling.sizes(options.plot),
+    "metric": scaling.metric,
+    "large": scaling.large,
+    "compiling": scaling.compiling,
+    "svm": hyperplanes.svm,
+    "learners": hyperplanes.learners,
+    "terms": terms.terms,
+    "corpus": terms.corpus,
+    "commands": product.commands,
+    "growth": product.growth,
+    "outside": lambda: scaling.outside(options.outside),
+    "pictures": lambda: pictures.pictures(options.outside),
+}
+NEED_OUTSIDE, NEED_R = {"outside", "pictures"}, {"sweep", "sizes", "outside"}
+
+if __name__ == "__main__":
+    parser.add_argument("sections", nargs="*", metavar="SECTION", help=f"any of {', '.join(SECTIONS)}; by default all")
+    parser.add_argument("--outside", type=Path, help="a folder with rocks/, mur92/, kubilius_fonts/ and classic/")
+    parser.add_argument("--plot", type=Path, help="where to save the plot of time against items")
+    options = parser.parse_args()
+    for name in options.sections or [name for name in SECTIONS if options.outside or name not in NEED_OUTSIDE]:
+        if name not in SECTIONS or (name in NEED_OUTSIDE and not options.outside):
+            parser.error(f"{name} is not a section, or needs --outside")
+        if name in NEED_R and not shutil.which("Rscript"):
+            print(f"\nSkipped {name}: it needs R with vegan, such as Debian's r-cran-vegan.")
+        else:
+            SECTIONS[name]()

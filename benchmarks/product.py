@@ -1,0 +1,117 @@
+"""Wall time and peak memory of the commands, as a user meets them. Linux only."""
+
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import psutil
+from scipy import sparse
+
+from analysis.study.files import BUNDLED
+from benchmarks.harness import heading, row
+from benchmarks.terms import simulated_counts
+
+COMMAND = Path(sys.executable).with_name("shape-space")
+
+
+def measure(name: str, *command: Any) -> None:
+    """Memory is the largest sum over the command and its kernels."""
+    start, peak = time.perf_counter(), 0
+    with psutil.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as process:
+        while process.poll() is None:
+            with suppress(psutil.Error):
+                peak = max(peak, sum(each.memory_info().rss for each in [process, *process.children(recursive=True)]))
+            time.sleep(min(0.25, 0.005 + (time.perf_counter() - start) / 50))
+        if process.returncode:
+            raise RuntimeError(process.stderr.read().decode())
+    row(name, f"{time.perf_counter() - start:.2f}", f"{peak / 1e9:.2f}")
+
+
+def simulated_study(folder: Path, items: int = 60, ratings: int = 26_550, features: int = 3) -> Path:
+    """Ratings of random pairs in a true 4-D space, by raters of 450 ratings each."""
+    rng, names = np.random.default_rng(0), np.array([f"item {at}" for at in range(items)])
+    points, (first, second) = rng.normal(size=(items, 4)), rng.integers(items, size=(2, ratings))
+    rating = (np.linalg.norm(points[first] - points[second], axis=1) + rng.normal(size=ratings)).round().clip(1, 5)
+    values = pd.DataFrame(points @ rng.normal(size=(4, features)) + rng.normal(size=(items, features)))
+    frames = {
+        "ratings": pd.DataFrame(
+            {"rater": np.arange(ratings) // 450, "item_a": names[first], "item_b": names[second], "rating": rating}
+        ),
+        "features": values.add_prefix("feature ").assign(item=names),
+        "items": pd.DataFrame({"item": names, "category": (points[:, :3] > 0) @ [1, 2, 4]}),
+    }
+    folder.mkdir()
+    for key, frame in frames.items():
+        frame.to_csv(folder / f"{key}.csv", index=False)
+    entries = "".join(f'{key} = "{key}.csv"\n' for key in frames)
+    (folder / "study.toml").write_text(
+        f'title = "Simulated"\nsimulated = true\nratings_are = "dissimilarities"\n{entries}'
+    )
+    return folder
+
+
+def commands() -> None:
+    heading("Commands, once compiled", "command", "wall s", "peak GB")
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        shapes = shutil.copytree(BUNDLED / "data/shapes", folder / "shapes")
+        report = COMMAND, "report", shapes, "--out", folder / "out"
+        subprocess.run([*report[:-1], folder / "warm", "-p", "dimensions", "[1, 2]"], check=True, capture_output=True)
+        measure("`shape-space --help`", COMMAND, "--help")
+        measure("`import analysis`", sys.executable, "-c", "import analysis")
+        measure("`shape-space check shapes`", COMMAND, "check", shapes)
+        measure("`shape-space report shapes`", *report)
+        measure("again, unchanged", *report)
+        measure(
+            "again, through `make report`", "make", "-C", BUNDLED, "report", f"STUDY={shapes}", f"OUT={folder / 'out'}"
+        )
+        (shapes / "features.csv").write_text((shapes / "features.csv").read_text().replace("0.53777778", "0.5"))
+        measure("after editing one feature value", *report)
+        for name in ("films", "simulated"):
+            measure(f"`shape-space report {name}`", COMMAND, "report", name, "--out", folder / name)
+        measure(
+            "`shape-space place`, one picture",
+            COMMAND,
+            "place",
+            folder / "simulated",
+            next(BUNDLED.glob("data/simulated/images/*")),
+        )
+
+
+def growth() -> None:
+    heading("Simulated studies at ten times the usual size", "command", "wall s", "peak GB")
+    sizes = {
+        "60 items, 26,550 ratings, 3 features": {},
+        "600 items, 265,500 ratings": {"items": 600, "ratings": 265_500},
+        "60 items, 265,500 ratings": {"ratings": 265_500},
+        "60 items, 30 features": {"features": 30},
+    }
+    with tempfile.TemporaryDirectory() as scratch:
+        for at, (name, size) in enumerate(sizes.items()):
+            study = simulated_study(Path(scratch, str(at)), **size)
+            measure(f"report: {name}", COMMAND, "report", study, "--out", study / "out")
+        for ratings in (265_500, 2_655_000):
+            measure(
+                f"check: 600 items, {ratings:,} ratings",
+                COMMAND,
+                "check",
+                simulated_study(Path(scratch, str(ratings)), 600, ratings),
+            )
+        for terms in (2000, 20_000):
+            counts, study = (
+                sparse.coo_array(simulated_counts(1400, terms, terms // 10, 20)),
+                Path(scratch, f"terms {terms}"),
+            )
+            study.mkdir()
+            pd.DataFrame({"document": counts.row, "term": counts.col, "count": counts.data}).to_csv(
+                study / "counts.csv", index=False
+            )
+            (study / "study.toml").write_text('simulated = true\ndocuments = "counts.csv"')
+            measure(f"report: 1,400 documents, {terms:,} terms", COMMAND, "report", study, "--out", study / "out")
