@@ -120,7 +120,7 @@ def _log_lengths(totals: np.ndarray, space: np.ndarray) -> tuple[np.ndarray, np.
 
 def _decoys(lengths: np.ndarray, frequencies: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     labels = np.full((len(frequencies), len(lengths)), -1, np.int8)
-    for decoy, frequency, rate in zip(labels, frequencies, cycle([lengths, 1.0])):
+    for decoy, frequency, rate in zip(labels, frequencies, cycle([lengths, np.ones(1)])):
         first_use = rng.exponential(size=len(lengths)) / rate
         decoy[np.argpartition(first_use, frequency)[:frequency]] = 1
     return labels.T

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analysis.compiled.jit import entry_point, kernel
+from analysis.compiled.jit import entry_point, kernel, summing_kernel
 from analysis.compiled.prefetch import prefetch_row
 
-_ROWS_AHEAD = 12
+_ROWS_AHEAD = 32
 _MARGIN_MET = 1 - 1e-9
 
 
@@ -83,18 +83,12 @@ def mira_pass(examples: Examples, classes: np.ndarray, cap: float, prototypes: n
     return updates
 
 
-@kernel
+@summing_kernel
 def dot(rows: np.ndarray, row: int, vector: np.ndarray) -> float:
-    """In four running sums, so that the additions need not wait for each other."""
-    width, a, b, c, d = rows.shape[1], 0.0, 0.0, 0.0, 0.0
-    for group in range(width // 4):
-        a += rows[row, 4 * group] * vector[4 * group]
-        b += rows[row, 4 * group + 1] * vector[4 * group + 1]
-        c += rows[row, 4 * group + 2] * vector[4 * group + 2]
-        d += rows[row, 4 * group + 3] * vector[4 * group + 3]
-    for column in range(width - width % 4, width):
-        a += rows[row, column] * vector[column]
-    return (a + b) + (c + d)
+    total = 0.0
+    for column in range(rows.shape[1]):
+        total += rows[row, column] * vector[column]
+    return total
 
 
 @kernel
