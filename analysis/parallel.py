@@ -1,12 +1,16 @@
 """The one place where work is parallel."""
 
 from collections.abc import Callable, Iterable
+from contextvars import ContextVar
 from typing import Any, TypeVar
 
 import numpy as np
 from joblib import Parallel, delayed
 
 Result = TypeVar("Result")
+Tasks = list[tuple[Any, ...]]
+Work = tuple[Callable[..., Any], Tasks]
+send_ahead: ContextVar[Callable[[Work], Work]] = ContextVar("send_ahead", default=lambda work: work)  # for a cluster
 
 
 def run_tasks(function: Callable[..., Result], tasks: Iterable[tuple[Any, ...]], n_jobs: int | None) -> list[Result]:
@@ -18,6 +22,7 @@ def run_tasks(function: Callable[..., Result], tasks: Iterable[tuple[Any, ...]],
     tasks = list(tasks)
     if n_jobs == 1 or len(tasks) == 1:
         return [function(*arguments) for arguments in tasks]
+    function, tasks = send_ahead.get()((function, tasks))
     pool = Parallel(n_jobs=n_jobs, prefer="threads", batch_size=1)
     return pool(delayed(function)(*arguments) for arguments in tasks)
 

@@ -112,6 +112,9 @@ def test_raters_who_share_no_pair_are_not_resampled(tmp_path):
 
 def test_fitted_weights_find_the_feature_that_matters():
     frames = tables(30, axes=1)
+    alone = analysis.score_distances(study_of(frames), {})["tau"][0]
     frames["features"]["noise"] = np.random.default_rng(1).normal(scale=5, size=30)
+    frames["features"]["copy"] = frames["features"]["noise"]
+    frames["features"]["flat"] = np.r_[[1e3] * 26, [1e3 + 1e-6] * 4]
     taus = analysis.score_distances(study_of(frames), {}).set_index(["metric", "weights"])["tau"]
-    assert taus["Euclidean", "fitted"] > 0.8 > 0.3 > taus["Euclidean", "fixed"]
+    assert taus["Euclidean", "fitted"] > alone - 0.05 > 0.5 > taus["Euclidean", "fixed"]

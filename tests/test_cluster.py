@@ -6,10 +6,12 @@ import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 from distributed import Client, LocalCluster, get_task_stream
 
 import analysis
+from analysis.parallel import run_tasks
 from tests.made import shape_space, tables, write_study
 from tests.test_terms import corpus
 
@@ -55,6 +57,28 @@ def test_terms_go_to_the_cluster_too(cluster, tmp_path):
         far = analysis.Run(study, tmp_path / "far", scheduler=cluster.scheduler_address).table("terms")
     assert far.equals(local)
     assert any("fair_scores" in str(task["key"]) for task in stream.data)
+
+
+class Counted(list):
+    journeys = 0
+
+    def __reduce__(self):
+        Counted.journeys += 1
+        return list, (self[:],)
+
+
+def test_a_shared_argument_travels_once_and_outlives_its_worker(cluster, tmp_path):
+    def total(numbers, array, task):
+        if task == 5 and not (tmp_path / "died").exists():
+            (tmp_path / "died").touch()
+            os.kill(os.getpid(), signal.SIGKILL)
+        return sum(numbers) + array.sum() + task
+
+    shared = Counted(range(1000)), np.ones(100_000)
+    with analysis.connected(cluster.scheduler_address):
+        results = run_tasks(total, [(*shared, task) for task in range(20)], n_jobs=-1)
+    assert results == [599_500 + task for task in range(20)]
+    assert Counted.journeys == 1
 
 
 def test_a_scheduler_that_is_not_there(tmp_path):

@@ -81,6 +81,8 @@ def test_dialects(read, clean, how):
         "ant,bee,cat,dog\n" + BARE,
         MATRIX.partition("\n")[2],
         MATRIX.replace("bee,1.5,", "bee,1.5000001,").replace(",bee,", ",Bee,"),
+        "dog,cat,bee,ant,item\n3.25,2,1.5,0,ant\n5,0,0,1.5,bee\n6,0,0,2,cat\n0,6,5,3.25,dog",
+        MATRIX.replace("\n", ",checked\n"),
         "ant\nbee,1.5\ncat,2,0\ndog,3.25,5,6",
     ],
 )
@@ -245,6 +247,13 @@ def test_refusals_name_the_cause(read, content, message):
 def test_a_damaged_file_is_named(read, name):
     with pytest.raises(analysis.StudyError, match=name):
         read(b"not what the name says" * 20, name)
+
+
+def test_a_mistyped_name_does_not_silently_become_an_item(read):
+    text = PAIRS + "".join(f"eel,{name},1\n" for name in NAMES)
+    with pytest.raises(analysis.StudyError, match=r"'ant\.' has few ratings, and looks like a slip for 'ant'"):
+        read(text + "ant.,bee,2")
+    assert "for annt. Check the spelling. The nearest is 'ant'" in read(text + "annt,bee,2").notes[0]
 
 
 def test_a_pickle_is_never_loaded(read, tmp_path):

@@ -109,8 +109,10 @@ def _fit_weights(moments: np.ndarray, with_offset: bool) -> tuple[np.ndarray, fl
     means = moments[-1] / moments[-1, -1] * with_offset
     centred = moments - moments[-1, -1] * np.outer(means, means)
     gram, target = centred[:-2, :-2], centred[:-2, -2]
-    if not np.trace(gram) > 0:
-        return np.zeros(len(gram)), 0.0
-    root = np.linalg.cholesky(gram + 1e-9 * np.diag(gram.diagonal() + 1e-6 * gram.diagonal().mean()))
-    weights = nnls(root.T, np.linalg.solve(root, target), maxiter=50 * len(gram))[0]
+    sizes = np.sqrt(moments.diagonal()[:-2]).clip(min=1e-150)  # columns of one size, so that one cut-off suits all
+    values, vectors = np.linalg.eigh(gram / sizes / sizes[:, None])
+    if not (kept := values > 1e-10).any():
+        return np.zeros(len(gram)), means[-2]
+    root, vectors = np.sqrt(values[kept]), vectors[:, kept]
+    weights = nnls((vectors * root).T, vectors.T @ (target / sizes) / root, maxiter=100 * len(gram))[0] / sizes
     return weights, means[-2] - means[:-2] @ weights

@@ -1,5 +1,7 @@
 """Would other raters give the same spaces? The MDS, refitted to resamples of the raters."""
 
+from itertools import groupby
+
 import numpy as np
 import pandas as pd
 
@@ -12,15 +14,17 @@ from analysis.scaling.search import search
 from analysis.scaling.validation import why_disconnected
 from analysis.study.model import Study
 
-_PAIRS_FOR_RANDOM_STARTS = 5000
+WARM_STARTS, COLD_STARTS = 16, 32
+_PAIRS_OF_A_SMALL_STUDY = 5000
 _REDRAWS = 20
 _CHECKED_SHARE = 0.25
 _PER_TASK = 5
 
 
-def refit_starts(study: Study) -> tuple[int, int]:
-    """Starts for a warm refit (the full solution, and random ones if they are cheap), and for a cold one."""
-    return (16, 64) if study.require("ratings").pair[-1] < _PAIRS_FOR_RANDOM_STARTS else (1, 16)
+def dimensions_with_random_starts(study: Study) -> list[int]:
+    """Where a warm refit has random starts too. In a large study that is up to 2-D, where one start alone sticks."""
+    small = study.require("ratings").pair[-1] < _PAIRS_OF_A_SMALL_STUDY
+    return [axes for axes in study.parameters.dimensions if small or axes <= 2]
 
 
 def resample_spaces(study: Study, spaces: Spaces, n_jobs: int = -1) -> pd.DataFrame:
@@ -41,7 +45,7 @@ def resample_spaces(study: Study, spaces: Spaces, n_jobs: int = -1) -> pd.DataFr
         for at in range(0, len(numbers), _PER_TASK)
     ]
     fits = [fit for part in run_tasks(_refit, tasks, n_jobs) for fit in part] if np.bincount(blocks).max() > 1 else []
-    about = pd.DataFrame([fit[:3] for fit in fits], columns=["start", "resample", "dimensions"])
+    about = pd.DataFrame([fit[:-1] for fit in fits], columns=["start", "resample", "stress", "dimensions"])
     points = np.full((len(fits), len(study.items), max(spaces)), np.nan)
     for at, (*_, axes, found) in enumerate(fits):
         points[at, :, :axes] = found.round(5)
@@ -59,16 +63,18 @@ def stacked(refits: pd.DataFrame, start: str, axes: int, items: int) -> np.ndarr
 
 def _refit(
     study: Study, blocks: np.ndarray, start: str, full: dict[int, np.ndarray], numbers: range
-) -> list[tuple[str, int, int, np.ndarray]]:
-    fits, warm, seed = [], start == "warm", study.parameters.seed
+) -> list[tuple[str, int, float, int, np.ndarray]]:
+    fits, warm, shaken = [], start == "warm", dimensions_with_random_starts(study)
+    starts = {axes: (WARM_STARTS if axes in shaken else 1) if warm else COLD_STARTS for axes in full}
     for number in numbers:
-        rng = stream(seed, "raters", number)
+        rng = stream(study.parameters.seed, "raters", number)
         if pairs := _resampled_pairs(study, blocks, rng):
-            starts, own_seed = refit_starts(study)[not warm], int(rng.integers(2**31))
-            found = search(
-                problem_of(study, *pairs), list(full), starts, own_seed, 1, full if warm else None, quick=True
-            )
-            fits += [(start, number + 1, axes, align(fit.points, full[axes])) for axes, fit in found.items()]
+            problem, seed = problem_of(study, *pairs), int(rng.integers(2**31))
+            for count, dimensions in groupby(full, starts.__getitem__):
+                found = search(problem, list(dimensions), count, seed, 1, full if warm else None, quick=True)
+                fits += [
+                    (start, number + 1, fit.stress, axes, align(fit.points, full[axes])) for axes, fit in found.items()
+                ]
     return fits
 
 

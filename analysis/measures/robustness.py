@@ -85,6 +85,8 @@ def score_stability(study: Study, spaces: Spaces, refits: pd.DataFrame) -> Stabi
         row = {"dimensions": axes, "resamples": len(cold)}
         for start, clouds in (("warm", stacked(refits, "warm", axes, count)[: len(cold)]), ("cold", cold)):
             row[f"spread_{start}"] = np.sqrt(clouds.var(axis=0).sum(axis=1).mean())
+            own = refits[(refits["dimensions"] == axes) & (refits["start"] == start)]
+            row[f"stress_{start}"] = own["stress"].iloc[: len(cold) * count].mean()
             if study.has("features"):
                 row[f"kappa_sd_{start}"] = _refit_kappas(study, clouds).std(axis=0).mean()
         checks.append(row)

@@ -113,7 +113,7 @@ class Run:
         blank = Study(self.study.title, self.study.items)
         hidden = {name: getattr(blank, name) for name in _OPTIONAL_FIELDS if name not in step.reads.split()}
         study = replace(self.study, **hidden, asked=Parameters(**self._parameters_of(step)))
-        offered = {"study": study, "n_jobs": self.n_jobs, "cache": self.cache}
+        offered = {"study": study, "n_jobs": -1 if self.scheduler else self.n_jobs, "cache": self.cache}
         with (
             analysis.connected(self.scheduler)
             if self.scheduler and "n_jobs" in self._arguments(step)

@@ -36,7 +36,13 @@ STEPS = [
     Step("score_regions", "regions regions_split", "ratings categories", "attributes", "seed n_permutations split_by"),
     Step("score_directions", "directions normals", "ratings features", _CLASSES, "C class_share learner seed"),
     Step("name_coordinates", "named_coordinates angles", "ratings features", parameters="learner"),
-    Step("resample_spaces", "refits", "raters", parameters="seed level ties aggregate n_resamples", saved=False),
+    Step(
+        "resample_spaces",
+        "refits",
+        "raters",
+        parameters="dimensions seed level ties aggregate n_resamples",
+        saved=False,
+    ),
     Step(
         "score_robustness",
         "robustness",

@@ -1,5 +1,6 @@
 """Kappa by dimensionality."""
 
+import textwrap
 from itertools import cycle
 
 import pandas as pd
@@ -20,7 +21,9 @@ def kappa_panels(names: list[str], dimensions: pd.Series, lowest: float = 0) -> 
         axis.axhline(FOUND, **GUIDE)
         dimension_axis(axis, dimensions, "dimensions" * (at >= len(names) - columns))
         axis.set(ylim=(min(lowest, 0) - 0.04, 1.07), ylabel="Cohen's kappa" * (at % columns == 0))
-        axis.set_title(short(name, 84 // max(columns, 2)), fontsize=10 if columns < 4 else 8)
+        axis.set_title(
+            textwrap.fill(short(name, 150 // max(columns, 3)), 88 // max(columns, 3)), fontsize=10 if columns < 4 else 8
+        )
         axis.tick_params(labelsize=9 if columns < 4 else 7)
     return canvas, dict(zip(names, axes, strict=True))
 

@@ -31,18 +31,16 @@ def spread_out(points: np.ndarray, most: int, gap: float = 0.0) -> list[int]:
     return chosen
 
 
-def place_names(
-    axis: Axes, points: np.ndarray, names: Sequence[str], lines: Sequence[np.ndarray] = (), share: float = 1
-) -> int:
+def place_names(axis: Axes, points: np.ndarray, names: Sequence[str], lines: Sequence[np.ndarray] = ()) -> int:
     """Label points clear of each other, of `lines` (each two points) and of texts on the axis. Returns how many.
 
-    `share` scales the room that there is, for a small panel. The figure's layout is frozen from here on.
+    The figure's layout is frozen from here on.
     """
     axis.figure.draw_without_rendering()
     axis.figure.set_layout_engine("none")
     names = [short(name) for name in names]
     width = np.mean([len(name.encode("gb18030")) for name in names])  # two bytes for a wide character
-    chosen = spread_out(points, int(share * min(70, _CHARACTERS_ON_A_MAP / width) / (1 + (len(points) > 100))))[::-1]
+    chosen = spread_out(points, int(min(70 if len(points) <= 100 else 35, _CHARACTERS_ON_A_MAP / width)))[::-1]
     to_data, lines = axis.transData.inverted(), list(lines)
     for text in axis.texts:
         (left, bottom), (right, top) = to_data.transform(text.get_window_extent())

@@ -11,11 +11,13 @@ from matplotlib.patches import Ellipse, Polygon
 from scipy.spatial import ConvexHull, QhullError
 from scipy.stats import chi2
 
-from analysis.plots.labels import place_names, place_pictures
+from analysis.measures.directions import degrees_between
+from analysis.plots.labels import place_names, place_pictures, spread_out
 from analysis.plots.palette import BLUE, GREY, INK
 from analysis.plots.style import GUIDE, category_styles, figure, short
 
-_MOST_ARROWS = 8
+_MOST_ARROWS, _DEGREES_APART = 8, 12
+_MOST_ELLIPSES = 80
 _MOST_LEGEND_ENTRIES = 30
 
 
@@ -48,7 +50,7 @@ def item_map(
             else [styles.get(name, {"color": GREY})["color"] for name in categories]
         )
         _ellipses(axis, points, ellipses.set_index("item").loc[space.index], colours)
-    arrows = [] if directions is None else _arrows(axis, directions[:_MOST_ARROWS], reach)
+    arrows = [] if directions is None else _arrows(axis, _legible(directions), reach)
     title = (
         f"The {space.shape[1]}-D space" + ", first two axes" * (space.shape[1] > 2) + " (degenerate)" * bool(degenerate)
     )
@@ -58,8 +60,10 @@ def item_map(
     else:
         shown = place_names(axis, points, list(space.index), arrows)
     remarks = [f"{shown} of {len(points):,} items {'pictured' if pictures else 'named'}"] * (shown < len(points))
-    if directions is not None and len(directions) > _MOST_ARROWS:
-        remarks.append(f"the best {_MOST_ARROWS} of {len(directions)} directions")
+    if directions is not None and len(directions) > len(arrows):
+        remarks.append(f"the best {len(arrows)} distinct directions of {len(directions)}")
+    if ellipses is not None and len(points) > _MOST_ELLIPSES:
+        remarks.append(f"{_MOST_ELLIPSES // 2} with ellipses")
     axis.set_title(f"{title}: {', '.join(remarks)}" if remarks else title)
     return canvas
 
@@ -103,12 +107,24 @@ def _hull(axis: Axes, points: np.ndarray, colour: str) -> None:
 
 
 def _ellipses(axis: Axes, points: np.ndarray, moments: pd.DataFrame, colours: list[str]) -> None:
-    for centre, own, colour in zip(points, moments.itertuples(), colours, strict=True):
-        variances, turns = np.linalg.eigh([[own.var_1, own.cov], [own.cov, own.var_2]])
+    for at in spread_out(points, len(points) if len(points) <= _MOST_ELLIPSES else _MOST_ELLIPSES // 2):
+        centre, own, colour = points[at], moments.iloc[at], colours[at]
+        variances, turns = np.linalg.eigh([[own["var_1"], own["cov"]], [own["cov"], own["var_2"]]])
         width, height = 2 * np.sqrt(chi2.ppf(0.95, 2) * variances.clip(min=0))
-        angle, faint = np.degrees(np.arctan2(turns[1, 0], turns[0, 0])), min(1, 40 / len(points))
-        look = {"facecolor": (colour, 0.05 * faint), "edgecolor": (colour, 0.5 * faint**0.5), "linewidth": 0.6}
+        angle = np.degrees(np.arctan2(turns[1, 0], turns[0, 0]))
+        look = {"facecolor": (colour, 0.03), "edgecolor": (colour, 0.45), "linewidth": 0.6}
         axis.add_artist(Ellipse(centre, width, height, angle=angle, **look))
+
+
+def _legible(directions: pd.DataFrame) -> pd.DataFrame:
+    """Of many directions, leave out those that would hide behind an earlier one."""
+    if len(directions) <= 4:
+        return directions
+    on_plane, kept = directions.to_numpy()[:, :2], [0]
+    for at in range(1, len(directions)):
+        if degrees_between(on_plane[at], on_plane[kept]).min() > _DEGREES_APART:
+            kept.append(at)
+    return directions.iloc[kept[:_MOST_ARROWS]]
 
 
 def _arrows(axis: Axes, directions: pd.DataFrame, reach: float) -> list[np.ndarray]:

@@ -70,12 +70,12 @@ def warm_starts(check: pd.DataFrame) -> str:
     if not len(check):
         return ""
     ratio = check["spread_warm"] / check["spread_cold"].clip(lower=1e-9)
-    narrowed = check.loc[(ratio < 0.9) & (check["spread_cold"] > 1e-3), "dimensions"]
-    if len(narrowed):
+    if len(narrowed := check[(ratio < 0.9) & (check["spread_cold"] > 1e-3)]):
+        worse = (narrowed["stress_cold"] > narrowed["stress_warm"]).all()
         return (
-            f"Warm refits vary over a tenth less than cold ones in {spans(narrowed)},"
-            " so the intervals there are too narrow."
-        )
+            f"Warm refits vary over a tenth less than cold ones in {spans(narrowed['dimensions'])}, so the intervals"
+            " there may be too narrow."
+        ) + " The cold refits also fit worse, so part of their spread is the search's own error." * bool(worse)
     return f"In {spans(check['dimensions'])}, warm refits vary at least nine tenths as much as cold ones."
 
 

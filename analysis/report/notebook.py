@@ -55,7 +55,7 @@ class NotebookRun(Run):
     def show_figure(self, figure: "Figure", name: str) -> None:
         """Show a figure, and save it as figures/NAME.png and .svg."""
         if self.study.simulated:
-            figure.text(1, 1, "simulated data", ha="right", va="bottom", fontsize=8, style="italic")
+            figure.text(0.01, 0, "simulated data", ha="left", va="top", fontsize=8, style="italic")
         files: dict[str, bytes] = {}
         for kind, metadata in (("png", {"Software": None}), ("svg", {"Date": None})):
             figure.savefig(

@@ -69,7 +69,7 @@ def _screen(pairs: Pairs, axes: int, offset: int, n_init: int, seed: int, first:
     if offset == 0 and first is not None:
         starts[0] = normalised(first) + 1e-4 * starts[0]  # descent cannot leave a flat or coincident start
     if n_init == 1:
-        return descend(pairs, starts, FINE._replace(layout=EXACT))
+        return descend(pairs, starts, ROUGH._replace(layout=EXACT, tolerance=1e-4))
     if axes > 1:
         return descend(pairs, starts, ROUGH)
     batch = Batch(pairs, 1, SCREENING)
@@ -131,7 +131,7 @@ def _settle(problem: Problem, leaders: Fits, quick: bool) -> Fits:
     """
     pairs, leaders = problem.exact, _distinct(leaders)
     fully = SETTLED._replace(max_steps=int(np.clip(_PAIR_VISITS_TO_SETTLE / len(pairs.first), 30, SETTLED.max_steps)))
-    nearly = fully._replace(tolerance=1e-6, slack=1e-3, max_steps=min(fully.max_steps, 300))
+    nearly = fully._replace(tolerance=1e-5 if quick else 1e-6, slack=1e-3, max_steps=min(fully.max_steps, 300))
     if quick or len(problem.screening.first) < len(pairs.first):
         return descend(pairs, leaders.points[:1], nearly if quick else fully._replace(tolerance=1e-10))
     fits = descend(pairs, leaders.points[:1], nearly)

@@ -163,10 +163,10 @@ def _feature_values(table: Table, column: int, notes: list[str]) -> np.ndarray |
     """Numbers, or 0 and 1 for a column of two words. Other text is no feature."""
     cells, where = usual_spelling(table.body.cells[:, column]), f"{table.body.source}: {table.headings[column]!r}"
     given = {cell for cell in cells if cell.lower() not in MISSING - {"none"}}
-    if not given or any(map(is_number, given)):
+    if 2 * sum(map(is_number, cells)) >= sum(cell in given for cell in cells):
         return table.numbers(column)
-    if len(given) != 2:
-        notes.append(f"{where} holds text, such as {min(given)!r}, and was left out.")
+    if len(given) != 2 or any(map(is_number, given)):
+        notes.append(f"{where} holds text, such as {max(given)!r}, and was left out.")
         return None
     low, high = sorted(given, key=lambda word: (folded(word) not in ("low", "none"), folded(word)))
     notes.append(f"{where} has two values, read as {low!r} low and {high!r} high.")

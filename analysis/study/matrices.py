@@ -22,8 +22,20 @@ def numbered(count: int) -> list[str]:
 
 def parse_matrix(grid: Grid) -> Matrix:
     within_limit(grid.source, grid.cells.shape[1] - 2, MAX_ITEMS, "items")
+    grid = _with_labels_first(grid)
     header = _header_row(grid)
     return _partly_labelled(grid) if header is None else _labelled(grid.from_row(header))
+
+
+def _with_labels_first(grid: Grid) -> Grid:
+    """Row labels may stand in the last column, and a last column of remarks is no part of the matrix."""
+    last, headings = grid.cells[1:, -1], set(map(folded, grid.cells[0]))
+    if grid.cells.shape[1] < 4 or not any(map(is_word, last)) or any(map(is_number, last)):
+        return grid
+    if headings.issuperset(map(folded, last)) and len(set(last)) == len(last):
+        return grid.part(columns=np.roll(np.arange(grid.cells.shape[1]), 1))
+    labels_a_row = folded(grid.cells[0, -1]) in set(map(folded, grid.cells[1:, 0]))
+    return grid if labels_a_row or not grid.cells[0, -1] else grid.part(columns=slice(-1))
 
 
 def _header_row(grid: Grid) -> int | None:
@@ -157,7 +169,7 @@ def _refuse_repeats(source: str, labels: list[str], where: str) -> None:
 
 def _refuse_ragged(body: Grid, labels: list[str]) -> None:
     """Rows are all as long, or each one longer than the last, as in a lower triangle."""
-    ends = np.minimum(body.ends, body.column_numbers[-1])
+    ends = np.minimum(body.ends, body.column_numbers.max())
     if np.ptp(ends) and not (np.diff(body.ends) == 1).all():
         usual = np.bincount(ends).argmax()
         row = int((ends != usual).argmax())

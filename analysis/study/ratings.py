@@ -10,7 +10,7 @@ import pandas as pd
 
 from analysis.scaling.validation import why_disconnected
 from analysis.study import arrays
-from analysis.study.errors import MAX_ITEMS, MAX_RATINGS, StudyError, within_limit
+from analysis.study.errors import MAX_ITEMS, MAX_RATINGS, StudyError, suggestion, within_limit
 from analysis.study.files import kind_of
 from analysis.study.grid import Grid
 from analysis.study.matrices import Matrix, parse_matrix
@@ -169,11 +169,30 @@ def _numbered(source: str, table: pd.DataFrame, are: str, notes: list[str]) -> R
     rater, named = raters.get_indexer(people[kept]), raters if len(raters) > 1 else raters[:0]
     ratings = _in_order(items, named, one[kept], other[kept], rater, values[kept], are)
     first, second, means = ratings.aggregate()
+    _look_for_misspellings(source, items, np.bincount(np.r_[first, second], minlength=len(items)), notes)
     if problem := why_disconnected(items, first, second):
         raise StudyError(f"{source}: {problem}")
     if np.ptp(means) == 0:
         raise StudyError(f"{source}: all values are equal, so they say nothing about which items are alike.")
     return ratings
+
+
+def _look_for_misspellings(source: str, items: pd.Index, partners: np.ndarray, notes: list[str]) -> None:
+    """A mistyped name makes a new item with few pairs. That is refused where only punctuation tells it apart."""
+    thin, usual = (
+        items[(partners > 0) & (3 * partners < np.median(partners))],
+        items[3 * partners >= np.median(partners)],
+    )
+    by_letters = {heading_key(name): name for name in usual if heading_key(name)}
+    for name in thin:
+        if twin := by_letters.get(heading_key(name)):
+            raise StudyError(
+                f"{source}: {name!r} has few ratings, and looks like a slip for {twin!r}. Correct or rename it."
+            )
+    if len(thin):
+        notes.append(
+            f"{source}: few pairs were rated for {listing(thin)}. Check the spelling. {suggestion(thin[0], usual)}"
+        )
 
 
 def _in_order(

@@ -34,7 +34,7 @@ def sized_for_ratings(asked: Parameters, items: int, pairs: int) -> tuple[Parame
     defaults = {
         "dimensions": list(range(1, min(sound, _LONGEST_SWEEP) + 1)),
         "n_init": default_starts(pairs),
-        "n_resamples": int(np.clip(round(6e6 / pairs, -1), 20, 200)),
+        "n_resamples": int(np.clip(round(5.4e6 / pairs, -1), 20, 200)),
     }
     return _filled(asked, defaults), notes
 
