@@ -19,6 +19,7 @@ SECTIONS = {
     "corpus": terms.corpus,
     "commands": product.commands,
     "growth": product.growth,
+    "cluster": product.cluster,
     "outside": lambda: scaling.outside(options.outside),
     "pictures": lambda: pictures.pictures(options.outside),
 }

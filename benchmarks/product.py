@@ -6,6 +6,7 @@ import sys
 import tempfile
 import time
 from contextlib import suppress
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +15,9 @@ import pandas as pd
 import psutil
 from scipy import sparse
 
+import analysis
 from analysis.study.files import BUNDLED
-from benchmarks.harness import heading, row
+from benchmarks.harness import heading, row, timed
 from benchmarks.terms import simulated_counts
 
 COMMAND = Path(sys.executable).with_name("shape-space")
@@ -70,7 +72,14 @@ def commands() -> None:
         measure("`shape-space report shapes`", *report)
         measure("again, unchanged", *report)
         measure(
-            "again, through `make report`", "make", "-C", BUNDLED, "report", f"STUDY={shapes}", f"OUT={folder / 'out'}"
+            "again, through `make report`",
+            "make",
+            "-C",
+            BUNDLED,
+            "report",
+            "ARGS=",
+            f"STUDY={shapes}",
+            f"OUT={folder / 'out'}",
         )
         (shapes / "features.csv").write_text((shapes / "features.csv").read_text().replace("0.53777778", "0.5"))
         measure("after editing one feature value", *report)
@@ -115,3 +124,24 @@ def growth() -> None:
             )
             (study / "study.toml").write_text('simulated = true\ndocuments = "counts.csv"')
             measure(f"report: 1,400 documents, {terms:,} terms", COMMAND, "report", study, "--out", study / "out")
+
+
+def cluster() -> None:
+    """What Dask costs: the same two cores as two worker processes, and as this process's threads."""
+    if not find_spec("distributed"):
+        print("\nSkipped cluster: it needs the cluster extra.")
+        return
+    from distributed import LocalCluster
+
+    heading("40 resamples of a simulated study", "items", "threads, wall s", "two Dask workers, wall s")
+    workers = LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None)
+    with workers, tempfile.TemporaryDirectory() as scratch:
+        for items in (60, 300):
+            folder = simulated_study(Path(scratch, str(items)), items, 400 * items)
+            study = analysis.load_study(folder, n_resamples=40, n_init=16)
+            spaces = analysis.fit_spaces(study).spaces
+            local = timed(analysis.resample_spaces, study, spaces, wall=True)[0]
+            with analysis.connected(workers.scheduler_address):
+                analysis.fit_spaces(study)  # the workers import and load the kernels
+                far = timed(analysis.resample_spaces, study, spaces, wall=True)[0]
+            row(items, f"{local:.1f}", f"{far:.1f}")

@@ -18,7 +18,7 @@ from benchmarks.hyperplanes import loop_seconds
 def simulated_counts(documents: int, terms: int, words: int, themes: int = 100) -> sparse.csr_array:
     """Documents of about `words` words, each a mixture of a few themes over a Zipf vocabulary."""
     rng = np.random.default_rng(0)
-    rates = rng.gamma(0.1, size=(themes, terms)) + 0.02
+    rates = rng.gamma(0.02, size=(themes, terms)) + 0.0002
     rates *= 1 / (np.arange(terms) + 50) / rates.mean(axis=0)
     rates /= rates.sum(axis=1, keepdims=True)
     mixtures = rng.dirichlet(np.full(themes, 0.03), documents) * rng.lognormal(np.log(words), 0.5, (documents, 1))
