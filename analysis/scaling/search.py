@@ -93,9 +93,10 @@ def _final(problem: Problem, entrants: Fits, seed: int, quick: bool) -> Solution
     count, _, axes = entrants.points.shape
     leaders = finalists = entrants
     if count > 1 and not quick:
-        pairs = problem.refining if entrants.losses[0] < _CLOSE_FIT else problem.screening
+        close = bool(entrants.losses[0] < _CLOSE_FIT)
+        pairs = problem.refining if close else problem.screening
         finalists = descend(pairs, entrants.points[:_LANES], FINE)
-        rounds = count // 8 if axes == 1 else (count + _HEAT // 2) // _HEAT
+        rounds = count // 8 if axes == 1 else (count + _HEAT // 2) // _HEAT + 2 * close
         leaders = _explore(Batch(pairs, axes, SCREENING), finalists, rounds, generator(seed, axes))
     winner = _settle(problem, leaders, quick)
     ends = np.concatenate([finalists.points, entrants.points[_LANES:]])
@@ -131,12 +132,12 @@ def _settle(problem: Problem, leaders: Fits, quick: bool) -> Fits:
     """
     pairs, leaders = problem.exact, _distinct(leaders)
     fully = SETTLED._replace(max_steps=int(np.clip(_PAIR_VISITS_TO_SETTLE / len(pairs.first), 30, SETTLED.max_steps)))
-    nearly = fully._replace(tolerance=1e-5 if quick else 1e-6, slack=1e-3, max_steps=min(fully.max_steps, 300))
+    nearly = fully._replace(tolerance=1e-5 if quick else 1e-7, slack=1e-3, max_steps=min(fully.max_steps, 300))
     if quick or len(problem.screening.first) < len(pairs.first):
         return descend(pairs, leaders.points[:1], nearly if quick else fully._replace(tolerance=1e-10))
     fits = descend(pairs, leaders.points[:1], nearly)
     reach = leaders.losses[0] * (1 + _SCREENING_NOISE) + abs(fits.losses[0] - leaders.losses[0]) / 2
-    apart = procrustes_distance(leaders.points, leaders.points[0]) > _SAME_CONFIGURATION / 4
+    apart = procrustes_distance(leaders.points, leaders.points[0]) > _SAME_CONFIGURATION / 20
     rivals = leaders.points[apart & (leaders.losses <= reach)]
     if len(rivals):
         fits = Fits.ranked([fits, descend(pairs, rivals[:_RIVALS], nearly)])

@@ -2,8 +2,11 @@
 
 import re
 import unicodedata
+from array import array
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -43,19 +46,20 @@ class Grid:
     @classmethod
     def of_rows(cls, source: str, rows: Iterable[tuple[int, Sequence[str]]], decimal_comma: bool = False) -> "Grid":
         """From numbered rows of any lengths. Empty rows and columns are dropped."""
-        flat: list[str] = []
-        lines, lengths, widest = [], [], 0
+        # Each distinct text is kept once and cells are its number, so memory and time stay in proportion to the file.
+        codes: defaultdict[str, int] = defaultdict(count(1).__next__, {"": 0})
+        flat, lines, lengths, widest = array("i"), array("i"), array("i"), 0
         for line, row in rows:
             if any(row):
-                flat.extend(row)
+                flat.extend(map(codes.__getitem__, row))
                 lines.append(line)
                 lengths.append(len(row))
-                if (widest := max(widest, len(row))) * len(lines) > MAX_CELLS:
+                if len(row) > widest:
+                    widest = len(row)
+                if widest * len(lines) > MAX_CELLS:
                     within_limit(source, widest * len(lines), MAX_CELLS, "cells")
-        codes, distinct = pd.factorize(np.array(flat, object))
-        texts = np.array(["", *map(clean, distinct)], object)
-        table = np.zeros((len(lines), widest), np.int32)
-        table[np.arange(widest) < np.array(lengths)[:, None]] = codes + 1
+        texts, table = np.array(list(map(clean, codes)), object), np.zeros((len(lines), widest), np.int32)
+        table[np.arange(widest) < np.array(lengths)[:, None]] = flat
         filled = (texts != "")[table]
         if not filled.any():
             raise StudyError(f"{source}: the table is empty. Save or export it again.")
