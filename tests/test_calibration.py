@@ -17,7 +17,7 @@ from analysis.hyperplanes.learners import learner_scores
 from analysis.measures.agreement import rater_blocks
 from analysis.measures.dimensionality import chosen_dimensions
 from analysis.measures.held_out import held_out_scores
-from analysis.measures.permutations import category_permutations
+from analysis.measures.permutations import category_permutations, plain_p_values
 from analysis.measures.regions import overlap_and_spread
 from analysis.measures.spaces import as_space
 from tests.made import tables
@@ -81,6 +81,25 @@ def test_category_permutations_move_whole_categories():
     donors = categories[permutations][:, categories == 0]
     assert (donors == donors[:, :1]).all()
     assert set(donors[:, 0]) == {0, 1, 2, 3}
+
+
+def test_the_category_test_holds_its_level_with_unequal_categories():
+    rng, categories, rejected = np.random.default_rng(0), np.repeat(np.arange(8), [4, 20, 4, 10, 8, 4, 6, 4]), []
+    for _ in range(600):
+        one, other = rng.normal(size=(2, 8))[:, categories] + rng.normal(scale=0.3, size=(2, 60))
+        rejected.append(plain_p_values(one @ other, other[category_permutations(categories, 99, rng)] @ one) <= 0.05)
+    assert 0.02 < np.mean(rejected) < 0.075
+
+
+def test_the_svm_stands_in_where_there_is_no_hard_margin():
+    frames = tables(40)
+    frames["features"]["noise"] = np.random.default_rng(1).normal(size=40)
+    study = study_of(frames, dimensions=2, learner="hard-margin")
+    table = analysis.score_directions(study, analysis.fit_spaces(study).spaces).directions.set_index(
+        ["model", "feature"]
+    )
+    assert list(table["svm_stands_in"]["hard-margin"]) == [False, False, True]
+    assert table["kappa"]["hard-margin", "noise"] == table["kappa"]["svm", "noise"]
 
 
 @given(seed=st.integers(0, 10**6), axes=st.integers(1, 5), size=st.integers(1, 25), on_grid=st.booleans())

@@ -83,6 +83,7 @@ def test_dialects(read, clean, how):
         MATRIX.replace("bee,1.5,", "bee,1.5000001,").replace(",bee,", ",Bee,"),
         "dog,cat,bee,ant,item\n3.25,2,1.5,0,ant\n5,0,0,1.5,bee\n6,0,0,2,cat\n0,6,5,3.25,dog",
         MATRIX.replace("\n", ",checked\n"),
+        ",ant,bee,cat,dog\nant,-,1.5,2,3.25\nbee,1.5,-,0,5\ncat,2,0,-,6\ndog,3.25,5,6,-",
         "ant\nbee,1.5\ncat,2,0\ndog,3.25,5,6",
     ],
 )
@@ -103,6 +104,8 @@ def test_layouts(read, text):
         ",1,2,3,4\n1,,1.5,2,3.25\n2,1.5,,0,5\n3,2,0,,6\n4,3.25,5,6,",
         ",1,2,3,4\n1,0,1.5,2,3.25\n2,1.5,0,0,5\n3,2,0,0,6\n4,3.25,5,6,0",
         "1,2,3,4\n" + BARE,
+        ",V1,V2,V3,V4\n1,0,1.5,2,3.25\n2,1.5,0,0,5\n3,2,0,0,6\n4,3.25,5,6,0",
+        "item_a,item_b,rating\n1.0,2,1.5\n1.0,3,2\n1.0,4,3.25\n2.0,3,0\n2.0,4,5\n3.0,4,6",
     ],
 )
 def test_layouts_without_names(read, text):
@@ -208,6 +211,9 @@ def test_asymmetry_and_a_low_diagonal_are_pointed_out(read):
     ("content", "message"),
     [
         ("", "r.csv: the file is empty"),
+        (PAIRS + "ant,bee,-99", "-99 lies far from all other values"),
+        ("item_a,item_b,rating,rating.1\na,b,1,2", "If each rater has a column"),
+        (",a,b,c,Mean\na,0,1,2,1\nb,1,0,5,2\nc,2,5,0,2.33\nMean,1,2,2.33,", "'Mean' sums up the other rows"),
         ("item_a,item_b,rating\n", "no rows of data"),
         (PAIRS.replace("3.25", "about 3"), "r.csv, row 4, column 3: 'about 3' under 'rating' is not a number"),
         (MATRIX.replace("6,0", "six,0"), r"row 5, column 4: 'six' \(dog, cat\) is not a number"),

@@ -24,7 +24,7 @@ def rater_agreement(study: Study) -> Agreement:
     """Each rater's Spearman correlation with the mean of the others and of all, and the mean matrix's reliability.
 
     The two averages are the lower and upper noise ceiling for predicting one rater. The ceiling for predicting the
-    mean matrix is its split-half reliability, stepped up to the full sample by the Spearman-Brown formula.
+    mean matrix is the root of its reliability: the split-half correlation, stepped up by the Spearman-Brown formula.
     """
     study.require("raters")
     ratings = study.require("ratings")
@@ -41,7 +41,11 @@ def rater_agreement(study: Study) -> Agreement:
     raters = pd.DataFrame(rows, columns=["rater", "block", "ratings", "with_others", "with_all"])
     half = np.mean([_split_half(ratings, blocks, stream(study.parameters.seed, "halves", at)) for at in range(_SPLITS)])
     ceiling = {"lower": raters["with_others"].mean(), "upper": raters["with_all"].mean(), "split_half": half}
-    return Agreement(raters, pd.DataFrame([ceiling | {"reliability": 2 * half / (1 + half) if half > -1 else np.nan}]))
+    reliability = 2 * half / (1 + half) if half > -1 else np.nan
+    return Agreement(
+        raters,
+        pd.DataFrame([ceiling | {"reliability": reliability, "mean_matrix": np.sqrt(np.maximum(reliability, 0))}]),
+    )
 
 
 def rater_blocks(ratings: Ratings) -> np.ndarray:

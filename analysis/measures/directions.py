@@ -30,6 +30,7 @@ def score_directions(study: Study, spaces: Spaces) -> Directions:
     """Find each feature's direction by an SVM, by regression, and by the `learner` if that is another.
 
     Kappa is taken at the best threshold on the two classes; Spearman's correlation uses every rated item.
+    Where the classes cannot be separated there is no hard margin, and the SVM stands in for that learner.
     """
     features, parameters = study.require("features")[study.classes.columns].to_numpy(), study.parameters
     labels, scores, normals = study.classes.to_numpy(), [], []
@@ -40,10 +41,14 @@ def score_directions(study: Study, spaces: Spaces) -> Directions:
         models["regression"] = np.array([_slopes(points, values) for values in features.T])
         for model, coef in models.items():
             about = study.classes.columns.to_frame(index=False).assign(dimensions=axes, model=model)
-            along, exists = points @ unit(coef).T, ~np.isnan(coef[:, 0])
+            lacking = np.isnan(coef[:, 0])
+            coef = np.where(lacking[:, None], models["svm"], coef)
+            along = points @ unit(coef).T
             ranks = [spearman(x[~np.isnan(y)], y[~np.isnan(y)]) for x, y in zip(along.T, features.T, strict=True)]
-            scores.append(about.assign(kappa=best_threshold_kappa(along, labels), spearman=ranks)[exists])
-            normals.append(about.join(pd.DataFrame(unit(coef), columns=axis_names(axes)))[exists])
+            scores.append(
+                about.assign(kappa=best_threshold_kappa(along, labels), spearman=ranks, svm_stands_in=lacking)
+            )
+            normals.append(about.join(pd.DataFrame(unit(coef), columns=axis_names(axes))))
     return Directions(
         *(pd.concat(part).sort_values(KEYS, kind="stable", ignore_index=True) for part in (scores, normals))
     )

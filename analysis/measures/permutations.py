@@ -13,11 +13,13 @@ def item_permutations(items: int, count: int, rng: np.random.Generator) -> np.nd
 
 
 def category_permutations(categories: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
-    """Permutations that keep a category's labels together, and hand them to another category as a block.
+    """Permutations that keep a category's labels together, and hand them to a category of the same size.
 
-    With unequal sizes a block spills over into the next category, so the test is then approximate.
+    Letting a block spill over between unequal categories would break up its likeness, and reject too often.
     """
-    turn = rng.random((count, categories.max() + 1)).argsort(axis=1)
+    sizes = np.bincount(categories)
+    by_size, turn = np.argsort(sizes, kind="stable"), np.empty((count, len(sizes)), int)
+    np.put_along_axis(turn, (sizes + rng.random(turn.shape)).argsort(axis=1), by_size[None], axis=1)
     donors = (turn[:, categories] + rng.random((count, len(categories)))).argsort(axis=1)
     return donors[:, np.argsort(categories, kind="stable").argsort()]
 

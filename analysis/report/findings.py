@@ -52,7 +52,16 @@ def first_found(table: pd.DataFrame, column: str = "kappa", model: str = "svm") 
     parts = [f"in {axes}-D for {listing(names.index)}" for axes, names in first.groupby(first)]
     reached = f"kappa first reaches {FOUND} {'; '.join(parts)}" if parts else ""
     missed = f"{'it' if parts else 'kappa'} stays below {FOUND} for {listing(never)}" if len(never) else ""
-    return "; ".join(filter(None, [reached, missed])) + "."
+    relapsing = found.index[(found.cummax(axis=1) & ~found).any(axis=1)]
+    relapse = f" For {listing(relapsing)}, it falls below that again in a larger space." * bool(len(relapsing))
+    return "; ".join(filter(None, [reached, missed])) + "." + relapse
+
+
+def degenerate_variants(variants: pd.DataFrame) -> str:
+    where = [
+        f"{name} in {spans(own['dimensions'])}" for name, own in variants[variants["degenerate"]].groupby("variant")
+    ]
+    return f"These spaces are degenerate, and their kappas mean little: {'; '.join(where)}." * bool(where)
 
 
 def chance(robustness: pd.DataFrame) -> str:
@@ -193,7 +202,9 @@ def terms(table: pd.DataFrame, groups: pd.DataFrame, rate: float) -> list[str]:
     return [
         f"Of {len(table):,} frequent terms, {fair.sum():,} are directions in a space built from the texts,"
         f" at a false discovery rate of {rate:.0%}.",
-        f"They form {len(groups)} groups, led by {listing(groups['group'][:6])}." if len(groups) else "",
+        f"They form {len(groups)} groups, led by {listing(groups['group'][:6])}."
+        if len(groups)
+        else "The test needs some hundreds of documents to have power. A lower min_documents scores more terms.",
         f"The published rule selects {published.sum():,} terms,"
         f" of which {(published & ~fair).sum():,} fail the fair test.",
     ]

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.study.errors import MAX_FEATURES, StudyError, suggestion, within_limit
-from analysis.study.grid import HEADER_SEARCH_ROWS, MISSING, Grid, Table, is_number, keys_for
+from analysis.study.grid import HEADER_SEARCH_ROWS, MISSING, Grid, Table, is_number, keys_for, refuse_missing_codes
 from analysis.study.names import folded, heading_key, in_natural_order, positions, usual_spelling
 from analysis.study.settings import Columns
 from analysis.wording import listing
@@ -164,7 +164,8 @@ def _feature_values(table: Table, column: int, notes: list[str]) -> np.ndarray |
     cells, where = usual_spelling(table.body.cells[:, column]), f"{table.body.source}: {table.headings[column]!r}"
     given = {cell for cell in cells if cell.lower() not in MISSING - {"none"}}
     if 2 * sum(map(is_number, cells)) >= sum(cell in given for cell in cells):
-        return table.numbers(column)
+        refuse_missing_codes(where, values := table.numbers(column))
+        return values
     if len(given) != 2 or any(map(is_number, given)):
         notes.append(f"{where} holds text, such as {max(given)!r}, and was left out.")
         return None

@@ -17,6 +17,7 @@ from analysis.study.names import clean, heading_key
 
 MISSING = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none"})
 HEADER_SEARCH_ROWS = 50
+_MISSING_CODES = (-9999, -999, -99, -9, 99, 999, 9999)
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.ASCII)
 _COULD_BE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 
@@ -172,6 +173,20 @@ class Table:
 
     def numbers(self, column: int) -> np.ndarray:
         return self.body.part(columns=[column]).numbers(lambda *_: f" under {self.headings[column]!r}")[:, 0]
+
+
+def refuse_missing_codes(source: str, values: np.ndarray) -> None:
+    """A code such as -99 or 999, far from every other value, would be averaged in as if it were data."""
+    distinct = np.unique(values[~np.isnan(values)])
+    coded = np.isin(distinct, _MISSING_CODES)
+    if len(rest := distinct[~coded]) > 2:
+        far = np.maximum(rest[0] - distinct, distinct - rest[-1]) > 1.5 * np.ptp(rest)
+        if far.any():
+            raise StudyError(
+                f"{source}: {distinct[far][0]:g} lies far from all other values ({rest[0]:g} to {rest[-1]:g}),"
+                " and looks"
+                " like a code for a missing one. Replace it with a blank or NA."
+            )
 
 
 def naming_advice(role: str) -> str:

@@ -1,12 +1,13 @@
 """Square matrices and triangles, with labels on both sides, one side or neither."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from analysis.study.errors import MAX_ITEMS, StudyError, suggestion, within_limit
 from analysis.study.grid import HEADER_SEARCH_ROWS, Grid, is_number, is_word
-from analysis.study.names import folded, positions
+from analysis.study.names import folded, heading_key, positions
 
 
 class Matrix(NamedTuple):
@@ -22,7 +23,7 @@ def numbered(count: int) -> list[str]:
 
 def parse_matrix(grid: Grid) -> Matrix:
     within_limit(grid.source, grid.cells.shape[1] - 2, MAX_ITEMS, "items")
-    grid = _with_labels_first(grid)
+    grid = _with_r_headings_restored(_with_labels_first(grid))
     header = _header_row(grid)
     return _partly_labelled(grid) if header is None else _labelled(grid.from_row(header))
 
@@ -36,6 +37,19 @@ def _with_labels_first(grid: Grid) -> Grid:
         return grid.part(columns=np.roll(np.arange(grid.cells.shape[1]), 1))
     labels_a_row = folded(grid.cells[0, -1]) in set(map(folded, grid.cells[1:, 0]))
     return grid if labels_a_row or not grid.cells[0, -1] else grid.part(columns=slice(-1))
+
+
+def _with_r_headings_restored(grid: Grid) -> Grid:
+    """R heads the columns V1 or X434, or turns `salt shaker` into `salt.shaker`, and leaves the row names alone."""
+    across, down = grid.cells[0, 1:], grid.cells[1:, 0]
+    if len(across) != len(down) or not all(map(is_word, across)) or set(across) == set(down):
+        return grid
+    if not all(
+        heading_key(one) in (prefix + heading_key(other) for prefix in ("", "x", "v"))
+        for one, other in zip(across, down, strict=True)
+    ):
+        return grid
+    return replace(grid, cells=np.vstack([["item", *down], grid.cells[1:]]))
 
 
 def _header_row(grid: Grid) -> int | None:
@@ -81,7 +95,11 @@ def _labelled(grid: Grid) -> Matrix:
     for labels, where in ((rows, "row"), (columns, "column")):
         _refuse_repeats(grid.source, labels, where)
     _refuse_ragged(body, rows)
-    numbers = body.part(columns=slice(1, None)).numbers(lambda row, column: f" ({rows[row]}, {columns[column]})")
+    inner = body.part(columns=np.arange(1, body.cells.shape[1]))
+    for row, column in enumerate(positions(rows, columns)):
+        if 0 <= column < inner.cells.shape[1] and not inner.cells[row, column].strip("-–—.xX*"):
+            inner.cells[row, column] = ""  # a mark for the diagonal
+    numbers = inner.numbers(lambda row, column: f" ({rows[row]}, {columns[column]})")
     numbers = np.pad(numbers, ((0, 0), (0, len(columns) - numbers.shape[1])), constant_values=np.nan)
     # A triangle printed without its diagonal lacks one item's row and another's column.
     if list(positions(columns[1:], rows)) == list(range(len(rows) - 1)) and np.isnan(numbers[0, 1:]).all():
@@ -99,7 +117,17 @@ def _labelled(grid: Grid) -> Matrix:
         raise StudyError(
             f"{grid.source}: two labels differ only in case on one side. Give each item one row and column."
         )
-    return Matrix(grid.source, rows, numbers[:, positions(rows, columns)])
+    numbers = numbers[:, positions(rows, columns)]
+    if folded(rows[-1]) in ("mean", "average", "total", "sum") and _sums_up(numbers):
+        raise body.error(
+            len(rows) - 1, 0, f"{rows[-1]!r} sums up the other rows, and is no item. Delete its row and column."
+        )
+    return Matrix(grid.source, rows, numbers)
+
+
+def _sums_up(numbers: np.ndarray) -> bool:
+    last, sums = np.nan_to_num(numbers[-1, :-1]), np.nansum(numbers[:-1, :-1], axis=0)
+    return bool(np.ptp(last) and np.ptp(sums) and np.corrcoef(last, sums)[0, 1] > 0.98)
 
 
 def _partly_labelled(grid: Grid) -> Matrix:

@@ -1,5 +1,7 @@
 """Tables with one rating to a row."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
@@ -7,6 +9,7 @@ from analysis.study.errors import StudyError
 from analysis.study.grid import Grid, Table, is_word, keys_for, naming_advice
 from analysis.study.names import heading_key
 from analysis.study.settings import Columns
+from analysis.wording import listing
 
 _THINGS = (
     "item",
@@ -64,23 +67,35 @@ def _by_content(grid: Grid) -> tuple[Table, int, int] | None:
     return (grid.table(0) if is_word(grid.cells[0, 2]) else Table(["item_a", "item_b", "rating"], grid)), 0, 1
 
 
-def parse_pair_list(table: Table, first: int, second: int, columns: Columns) -> tuple[pd.DataFrame, str]:
+def parse_pair_list(
+    table: Table, first: int, second: int, columns: Columns, notes: list[str]
+) -> tuple[pd.DataFrame, str]:
     """The ratings as rater, item_a, item_b and rating, and the heading that they stood under."""
     rater = table.find("rater", columns.rater if len(table.headings) > 3 else None, _RATER)
     value = table.find("rating", columns.rating, _STRONG_RATING)
     value = table.find("rating", None, _WEAK_RATING) if value is None else value
-    if value is None:
-        others = [at for at, heading in enumerate(table.headings) if heading and at not in (first, second, rater)]
-        if len(others) != 1:
-            headings = ", ".join(map(repr, table.headings[:8]))
-            raise StudyError(
-                f"{table.body.source}: cannot tell the ratings among {headings}. {naming_advice('rating')}"
-            )
-        value = others[0]
+    others = [at for at, heading in enumerate(table.headings) if heading and at not in (first, second, rater, value)]
+    if value is None and len(others) == 1:
+        value = others.pop()
+    stems = {at: heading_key(heading).rstrip("0123456789") for at, heading in enumerate(table.headings)}
+    if value is None or (not columns.rating and any(stems[at] == stems[value] for at in others)):
+        raise StudyError(
+            f"{table.body.source}: cannot tell the ratings among {listing(map(repr, table.headings), 8)}. If each rater"
+            " has a column, reshape the table to one rating per row, with a rater column. If not:"
+            f" {naming_advice('rating')}"
+        )
+    if others:
+        notes.append(
+            f"{table.body.source}: these columns were not used: {listing(table.headings[at] for at in others)}."
+        )
+    ends = [table.body.names(column, "item") for column in (first, second)]
+    for one, other in ((0, 1), (1, 0)):  # a program saved one column of whole numbers as 1.0, and the other as 1
+        if all(re.fullmatch(r"\d+\.0", name) for name in ends[one]) and all(name.isdigit() for name in ends[other]):
+            ends[one] = np.array([name[:-2] for name in ends[one]], object)
     ratings = {
         "rating": table.numbers(value),
-        "item_a": table.body.names(first, "item"),
-        "item_b": table.body.names(second, "item"),
+        "item_a": ends[0],
+        "item_b": ends[1],
         "rater": np.full(len(table.body.cells), "", object) if rater is None else table.body.names(rater, "rater"),
     }
     return pd.DataFrame(

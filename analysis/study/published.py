@@ -16,12 +16,11 @@ from analysis.study.sheets import parse_table
 
 # For each table, its columns of text and of numbers.
 _TABLES = {
-    "stress": (["aggregate"], ["dimensions", "stress"]),
     "directions": (["feature", "condition", "model"], ["dimensions", "kappa", "spearman"]),
     "distances": (["predictor", "metric", "weights"], ["dimensions", "tau"]),
     "regions": ([], ["dimensions", "overlap", "size"]),
 }
-_DEFAULTS = {"aggregate": "mean", "condition": NO_CONDITION, "model": "svm", "metric": "Euclidean", "weights": "fixed"}
+_DEFAULTS = {"condition": NO_CONDITION, "model": "svm", "metric": "Euclidean", "weights": "fixed"}
 
 
 @dataclass(frozen=True)

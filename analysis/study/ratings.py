@@ -12,7 +12,7 @@ from analysis.scaling.validation import why_disconnected
 from analysis.study import arrays
 from analysis.study.errors import MAX_ITEMS, MAX_RATINGS, StudyError, suggestion, within_limit
 from analysis.study.files import kind_of
-from analysis.study.grid import Grid
+from analysis.study.grid import Grid, refuse_missing_codes
 from analysis.study.matrices import Matrix, parse_matrix
 from analysis.study.names import heading_key, in_natural_order, positions, usual_spelling
 from analysis.study.pair_lists import find_pair_list, parse_pair_list
@@ -101,7 +101,7 @@ def _read_one(source: Source, are: str, columns: Columns, encoding: str, notes: 
     def parse(grid: Grid) -> pd.DataFrame:
         if not (found := find_pair_list(grid, columns)):
             return _pairs_of([parse_matrix(grid)], are, notes)
-        table, heading = parse_pair_list(*found, columns)
+        table, heading = parse_pair_list(*found, columns, notes)
         opposite = ("dissim", "dist") if are == "similarities" else ("sim", "correlation")
         if heading_key(heading).startswith(opposite):
             notes.append(f"{grid.source}: the column {heading!r} was read as {are}. Check ratings_are in study.toml.")
@@ -131,7 +131,7 @@ def _pairs_of(matrices: list[Matrix], are: str, notes: list[str]) -> pd.DataFram
                 f"{source}: the diagonal is above every other value, so these look like similarities. "
                 'Set ratings_are = "similarities", or blank the diagonal if they are not.'
             )
-        if are == "similarities" and (diagonal <= lowest).all():
+        if are == "similarities" and (diagonal <= lowest).all() and not unused.any():
             notes.append(
                 f"{source}: the diagonal is below every other value, as for dissimilarities. Check ratings_are."
             )
@@ -165,6 +165,7 @@ def _numbered(source: str, table: pd.DataFrame, are: str, notes: list[str]) -> R
     kept = (one != other) & ~np.isnan(values)
     if len(items) < 3 or not kept.any():
         raise StudyError(f"{source}: a space needs ratings of at least 3 items; found {kept.sum()} of {len(items)}.")
+    refuse_missing_codes(source, values[kept])
     raters = pd.Index(in_natural_order(pd.unique(people[kept])), name="rater")
     rater, named = raters.get_indexer(people[kept]), raters if len(raters) > 1 else raters[:0]
     ratings = _in_order(items, named, one[kept], other[kept], rater, values[kept], are)

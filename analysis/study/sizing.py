@@ -31,6 +31,10 @@ def sized_for_ratings(asked: Parameters, items: int, pairs: int) -> tuple[Parame
             f"The sweep stops at {sound}-D: more dimensions would leave fewer than two of the {pairs:,} rated pairs "
             "to fix each coordinate."
         )
+    if asked.dimensions and max(asked.dimensions) > sound:
+        notes.append(
+            f"Above {sound}-D, fewer than two rated pairs fix each coordinate, so a low stress there means little."
+        )
     defaults = {
         "dimensions": list(range(1, min(sound, _LONGEST_SWEEP) + 1)),
         "n_init": default_starts(pairs),

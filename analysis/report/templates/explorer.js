@@ -66,7 +66,7 @@
         hovertext: members.map((at) => plain(data.items[at])),
         hoverinfo: "text",
         customdata: members,
-        marker: { size, ...marker },
+        marker: { size, opacity: data.items.length > 200 ? 0.45 : 1, ...marker },
         ...more,
       });
     const feature = data.features[byId("colour").value];
