@@ -1,5 +1,6 @@
 """Would other raters give the same spaces? The MDS, refitted to resamples of the raters."""
 
+from collections.abc import Iterable
 from itertools import groupby
 
 import numpy as np
@@ -14,17 +15,20 @@ from analysis.scaling.search import search
 from analysis.scaling.validation import why_disconnected
 from analysis.study.model import Study
 
-WARM_STARTS, COLD_STARTS = 16, 32
+COLD_STARTS = 32
 _PAIRS_OF_A_SMALL_STUDY = 5000
 _REDRAWS = 20
 _CHECKED_SHARE = 0.25
 _PER_TASK = 5
 
 
-def dimensions_with_random_starts(study: Study) -> list[int]:
-    """Where a warm refit has random starts too. In a large study that is up to 2-D, where one start alone sticks."""
-    small = study.require("ratings").pair[-1] < _PAIRS_OF_A_SMALL_STUDY
-    return [axes for axes in study.parameters.dimensions if small or axes <= 2]
+def warm_starts(study: Study, dimensions: Iterable[int]) -> dict[int, int]:
+    """The starts of a warm refit by dimensionality: the full solution, and the rest random.
+
+    On a line or a plane the full solution would win too often against few rivals, and narrow the intervals.
+    """
+    usual = 16 if study.require("ratings").pair[-1] < _PAIRS_OF_A_SMALL_STUDY else 1
+    return {axes: {1: 16, 2: COLD_STARTS}.get(axes, usual) for axes in dimensions}
 
 
 def resample_spaces(study: Study, spaces: Spaces, n_jobs: int = -1) -> pd.DataFrame:
@@ -64,8 +68,8 @@ def stacked(refits: pd.DataFrame, start: str, axes: int, items: int) -> np.ndarr
 def _refit(
     study: Study, blocks: np.ndarray, start: str, full: dict[int, np.ndarray], numbers: range
 ) -> list[tuple[str, int, float, int, np.ndarray]]:
-    fits, warm, shaken = [], start == "warm", dimensions_with_random_starts(study)
-    starts = {axes: (WARM_STARTS if axes in shaken else 1) if warm else COLD_STARTS for axes in full}
+    fits, warm = [], start == "warm"
+    starts = warm_starts(study, full) if warm else dict.fromkeys(full, COLD_STARTS)
     for number in numbers:
         rng = stream(study.parameters.seed, "raters", number)
         if pairs := _resampled_pairs(study, blocks, rng):

@@ -40,7 +40,7 @@ STEPS = [
         "resample_spaces",
         "refits",
         "raters",
-        parameters="dimensions seed level ties aggregate n_resamples",
+        parameters="seed level ties aggregate n_resamples",
         saved=False,
     ),
     Step(

@@ -2,7 +2,7 @@
 
 from analysis.measures.dimensionality import FOLD_STARTS
 from analysis.measures.distances import MOST_PAIRS
-from analysis.measures.resampling import WARM_STARTS, dimensions_with_random_starts
+from analysis.measures.resampling import warm_starts
 from analysis.pipeline.identity import versions
 from analysis.pipeline.run import Run
 from analysis.study.classes import DEFAULT_SHARE
@@ -56,10 +56,10 @@ def _ratings(run: Run) -> list[str]:
         )
         parts += [f"The directions on maps come from the learner {used.learner!r}."] * (used.learner != "svm")
     if study.has("raters") and (resamples := run.table("refits")["resample"].nunique()):
-        shaken = spans(dimensions_with_random_starts(study))
+        shaken = spans(axes for axes, starts in warm_starts(study, used.dimensions).items() if starts > 1)
         parts.append(
             f"Intervals came from {resamples:,} resamples of raters within blocks, each refitted from the full solution"
-            f"{f', and in {shaken} also from {WARM_STARTS - 1} random starts' * bool(shaken)}."
+            f"{f', and in {shaken} also from at least 15 random starts' * bool(shaken)}."
         )
     if study.has("images"):
         parts.append(

@@ -40,7 +40,7 @@ def search(
     """The best configuration found in each dimensionality. Stress never rises from one to the next.
 
     The first start is taken from `first_starts` (random where that has none), or by default from classical scaling.
-    A `quick` search takes the best screened start and settles it less finely, which is enough for a refit.
+    A `quick` search does not look around the best starts, and settles them less finely, which is enough for a refit.
     """
     dimensions = sorted(set(dimensions))
     if first_starts is None:
@@ -92,7 +92,9 @@ def _final(problem: Problem, entrants: Fits, seed: int, quick: bool) -> Solution
     """Refine the best entrants, look around them, and settle those that could still win."""
     count, _, axes = entrants.points.shape
     leaders = finalists = entrants
-    if count > 1 and not quick:
+    if count > 1 and quick and axes == 2:  # a plane has the most local minima that annealing does not cross
+        leaders = finalists = descend(problem.screening, entrants.points[:_LANES], FINE)
+    elif count > 1 and not quick:
         close = bool(entrants.losses[0] < _CLOSE_FIT)
         pairs = problem.refining if close else problem.screening
         finalists = descend(pairs, entrants.points[:_LANES], FINE)
@@ -133,8 +135,10 @@ def _settle(problem: Problem, leaders: Fits, quick: bool) -> Fits:
     pairs, leaders = problem.exact, _distinct(leaders)
     fully = SETTLED._replace(max_steps=int(np.clip(_PAIR_VISITS_TO_SETTLE / len(pairs.first), 30, SETTLED.max_steps)))
     nearly = fully._replace(tolerance=1e-5 if quick else 1e-7, slack=1e-3, max_steps=min(fully.max_steps, 300))
-    if quick or len(problem.screening.first) < len(pairs.first):
+    if len(problem.screening.first) < len(pairs.first):
         return descend(pairs, leaders.points[:1], nearly if quick else fully._replace(tolerance=1e-10))
+    if quick:  # a given start is far ahead after screening, and would win even where another ends lower
+        return descend(pairs, leaders.points[:2], nearly)
     fits = descend(pairs, leaders.points[:1], nearly)
     reach = leaders.losses[0] * (1 + _SCREENING_NOISE) + abs(fits.losses[0] - leaders.losses[0]) / 2
     apart = procrustes_distance(leaders.points, leaders.points[0]) > _SAME_CONFIGURATION / 20
