@@ -65,5 +65,5 @@ $(BIN)/python:
 
 .venv-vision/installed: $(PINS) requirements/vision.txt
 	$(PYTHON) -m venv .venv-vision
-	.venv-vision/bin/python $(PIP_INSTALL) --constraint requirements/vision.txt --editable ".[vision]" pytest
+	.venv-vision/bin/python $(PIP_INSTALL) --constraint requirements/vision.txt --editable ".[vision]" pytest hypothesis
 	@touch $@
