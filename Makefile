@@ -35,7 +35,7 @@ test-vision: .venv-vision/installed ## Run the tests that need the vision extra 
 	.venv-vision/bin/pytest --quiet -m vision tests/test_network.py
 
 lab: .venv/has-lab ## Open the notebooks in JupyterLab
-	$(BIN)/jupyter lab notebooks
+	$(BIN)/jupyter lab notebooks $$([ "$$(id -u)" != 0 ] || echo --allow-root) $(ARGS)
 
 lint: .venv/has-test ## Run ruff and mypy
 	$(BIN)/ruff check .
@@ -63,7 +63,7 @@ $(BIN)/python:
 	$(BIN)/python $(PIP_INSTALL) --editable ".$(EXTRAS)"
 	@touch .venv/has-base $@
 
-.venv-vision/installed: $(PINS) requirements/vision.txt
+.venv-vision/installed: $(PINS) Makefile requirements/vision.txt
 	$(PYTHON) -m venv .venv-vision
 	.venv-vision/bin/python $(PIP_INSTALL) --constraint requirements/vision.txt --editable ".[vision]" pytest hypothesis
 	@touch $@
