@@ -11,6 +11,7 @@ from scipy.spatial import procrustes
 from scipy.spatial.distance import cdist, pdist, squareform
 from sklearn.decomposition import PCA
 from sklearn.manifold import smacof
+from sklearn.neighbors import kneighbors_graph
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import analysis
@@ -105,6 +106,13 @@ def test_a_sparse_problem_too_large_to_be_dense():
     matrix = sparse.coo_array((np.linalg.norm(points[first] - points[second], axis=1), (first, second)))
     start = points + rng.normal(scale=0.05, size=points.shape)
     assert MDS(level="ratio", init=start).fit(matrix).stress_ < 0.002
+
+
+@pytest.mark.parametrize("level", ["ordinal", "ratio"])
+def test_a_sheet_rated_only_between_near_neighbours_is_unfolded(level):
+    points = np.random.default_rng(0).random((400, 2))
+    matrix = kneighbors_graph(points, 15, mode="distance")
+    assert procrustes(points, MDS(level=level, n_init=16, random_state=0).fit_transform(matrix))[2] < 0.01
 
 
 def test_screening_on_a_sample_of_pairs_reaches_the_same_optimum(monkeypatch):

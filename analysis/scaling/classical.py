@@ -4,13 +4,16 @@ from typing import Any
 
 import numpy as np
 from scipy import linalg, sparse
+from scipy.sparse.csgraph import dijkstra
 from scipy.sparse.linalg import LinearOperator, eigsh
 
+from analysis.scaling.descent import evaluate
 from analysis.scaling.kernels.layout import INTERVAL, RATIO, Pairs
 from analysis.scaling.procrustes import with_fixed_signs
 from analysis.scaling.validation import square_matrix
 
 _ITEMS_PER_AXIS_FOR_LANCZOS = 40
+_SPARSE, _PIVOTS = 0.25, 30
 
 
 def classical_scaling(dissimilarities: Any, n_components: int = 2) -> np.ndarray:
@@ -49,14 +52,33 @@ def classical_start(pairs: Pairs, axes: int) -> np.ndarray:
         squares = np.repeat((pairs.edges[:-1] + pairs.edges[1:]) / 2, np.diff(pairs.edges))
     shape, density = (pairs.items, pairs.items), 2 * len(squares) / (pairs.items * (pairs.items - 1))
     excess = sparse.coo_array(((squares / squares.mean() - 1) / density, (pairs.first, pairs.second)), shape=shape)
-    excess = excess.toarray() if density > 0.25 else excess.tocsr()
+    excess = excess.toarray() if density > _SPARSE else excess.tocsr()
     # Centring turns the mean that was taken from every pair into a constant on the diagonal.
     points = axes_of_squares(excess + excess.T - sparse.eye_array(pairs.items), axes)
+    if density <= _SPARSE:
+        points = min(points, _unfolded(pairs, squares, axes), key=lambda start: evaluate(pairs, start)[0])
     # Rounding hides the last bits, in which linear algebra libraries differ from CPU to CPU.
     return np.round(points / np.abs(points).max(), 3)
 
 
-def axes_of_squares(squares: Any, axes: int, tolerance: float = 1e-10) -> np.ndarray:
+def _unfolded(pairs: Pairs, squares: np.ndarray, axes: int) -> np.ndarray:
+    """Classical scaling of shortest paths from a few pivots, for when only near neighbours were rated.
+
+    There the missing pairs are all far, and setting them to the mean leaves the configuration crumpled.
+    """
+    lengths = np.sqrt(squares / squares.mean()) + 1e-6
+    graph = sparse.csr_array(
+        (lengths, (pairs.first.astype(np.int32), pairs.second.astype(np.int32))), (pairs.items,) * 2
+    )
+    pivots = np.random.default_rng(0).permutation(pairs.items)[: _PIVOTS + axes]
+    paths = np.nan_to_num(dijkstra(graph, directed=False, indices=pivots).T, posinf=lengths.max()) ** 2
+    left, singular, _ = np.linalg.svd(
+        paths - paths.mean(axis=0) - paths.mean(axis=1)[:, None] + paths.mean(), full_matrices=False
+    )
+    return with_fixed_signs(left[:, :axes] * np.sqrt(singular[:axes]))
+
+
+def axes_of_squares(squares: Any, axes: int) -> np.ndarray:
     """The leading eigenvectors of −½ J·squares·J, each scaled by the root of its eigenvalue."""
     count = squares.shape[0]
 
@@ -67,7 +89,7 @@ def axes_of_squares(squares: Any, axes: int, tolerance: float = 1e-10) -> np.nda
     if count > max(200, _ITEMS_PER_AXIS_FOR_LANCZOS * axes):
         operator = LinearOperator((count, count), matvec=inner_products, dtype=float)
         start = np.random.default_rng(0).normal(size=count)
-        values, vectors = eigsh(operator, axes, which="LA", v0=start, tol=tolerance)
+        values, vectors = eigsh(operator, axes, which="LA", v0=start, tol=1e-10)
     else:
         dense = squares.toarray() if sparse.issparse(squares) else squares
         means = dense.mean(axis=0)

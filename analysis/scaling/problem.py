@@ -89,6 +89,7 @@ def _for_line(values: np.ndarray, weights: np.ndarray, model: int) -> np.ndarray
     if model in (PRIMARY, SECONDARY):
         return np.empty(0)
     values = values - (np.average(values, weights=weights if len(weights) else None) if model == INTERVAL else 0)
+    values /= np.abs(values).max()
     return values / np.sqrt((values**2 * weights if len(weights) else values**2).sum())
 
 
