@@ -21,3 +21,8 @@ def file_digest(path: Path) -> str:
 
 def joint_digest(paths: Iterable[Path]) -> str:
     return hashlib.sha256("".join(map(file_digest, paths)).encode()).hexdigest()
+
+
+def files_in(folder: Path) -> list[Path]:
+    """The files directly in a folder, in order. None if there is no such folder."""
+    return sorted(path for path in folder.glob("*") if path.is_file())

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from filelock import FileLock
 
-from analysis.disk import file_digest, joint_digest, write_whole
+from analysis.disk import file_digest, files_in, joint_digest, write_whole
 from analysis.images import descriptors
 from analysis.study import pictures as picture_files
 from analysis.study.errors import StudyError
@@ -61,7 +61,7 @@ def encode_pictures(paths: Iterable[str | Path], encoder: str = "descriptor", ca
 def encoder_digest(encoder: str) -> str:
     """Changes with the encoder's code, and with its files if it is a folder."""
     sources = [Path(descriptors.__file__), Path(__file__).with_name("network.py"), Path(picture_files.__file__)]
-    weights = sorted(path for path in Path(encoder).glob("*") if path.is_file()) if encoder not in CLASSICAL else []
+    weights = files_in(Path(encoder)) if encoder not in CLASSICAL else []
     return hashlib.sha256(f"{encoder} {joint_digest(sources + weights)}".encode()).hexdigest()[:24]
 
 

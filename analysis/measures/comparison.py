@@ -7,7 +7,7 @@ import pandas as pd
 
 from analysis.measures.directions import KEYS, score_directions
 from analysis.measures.distances import Predictor, plain_space_taus, score_predictors
-from analysis.measures.regions import overlap_and_spread
+from analysis.measures.regions import items_by_category, overlap_and_spread
 from analysis.scaling.diagnostics import stress
 from analysis.study.model import Study
 
@@ -62,8 +62,8 @@ def published_regions(study: Study) -> pd.DataFrame:
 
     `size_first_axis` is the size along the first coordinate alone.
     """
-    categories = study.require("categories").dropna().sort_values(kind="stable")
-    edges, rows = np.r_[0, categories.groupby(categories).size().cumsum()], []
+    categories, edges = items_by_category(study)
+    rows = []
     for axes, space in _published_spaces(study).items():
         cloud = space.loc[categories.index].to_numpy()[None]
         (overlap, spread), first = (

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.measures.kernels.hulls import count_intruders
+from analysis.measures.permutations import item_permutations, plain_p_values
 from analysis.measures.spaces import Spaces
 from analysis.measures.streams import stream
 from analysis.parallel import run_tasks
@@ -29,9 +30,8 @@ def score_regions(study: Study, spaces: Spaces, n_jobs: int = -1) -> Regions:
     an item from its category's centroid. `flat` marks spaces in which no hull has a volume. The second table
     splits the categories by the attribute `split_by`.
     """
-    categories = study.require("categories").dropna().sort_values(kind="stable")
-    sizes = categories.groupby(categories).size()
-    edges, seed = np.r_[0, sizes.cumsum()], study.parameters.seed
+    categories, edges = items_by_category(study)
+    sizes, seed = np.diff(edges), study.parameters.seed
     shuffles = int(min(study.parameters.n_permutations, max(_HULL_WORK / len(categories) ** 2, _FEWEST_SHUFFLES)))
     clouds = {axes: space.loc[categories.index].to_numpy() for axes, space in spaces.items()}
     chunks = [(at, min(_SHUFFLES_PER_TASK, shuffles - at)) for at in range(0, shuffles, _SHUFFLES_PER_TASK)]
@@ -41,7 +41,7 @@ def score_regions(study: Study, spaces: Spaces, n_jobs: int = -1) -> Regions:
         observed = overlap_and_spread(points[None], edges)
         shuffled, random = np.concatenate([next(nulls) for _ in chunks], axis=2)
         for group, chosen in groups:
-            row = {"group": group, "dimensions": axes}
+            row: dict[str, object] = {"group": group, "dimensions": axes}
             for at, (measure, per) in enumerate((("overlap", 1), ("size", sizes[chosen].sum()))):
                 value, by_shuffle, by_chance = (
                     part[at][:, chosen].sum(axis=1) / per for part in (observed, shuffled, random)
@@ -51,11 +51,17 @@ def score_regions(study: Study, spaces: Spaces, n_jobs: int = -1) -> Regions:
                     f"{measure}_shuffled": by_shuffle.mean(),
                     f"{measure}_random": by_chance.mean(),
                 }
-                row[f"{measure}_p"] = (1 + (by_shuffle <= value + 1e-12).sum()) / (1 + shuffles)  # ties count against
+                row[f"{measure}_p"] = plain_p_values(-value, -by_shuffle)  # lower is better
             rows.append(row | {"flat": sizes[chosen].max() <= axes, "shuffles": shuffles})
     table = pd.DataFrame(rows).astype({"overlap": int})
     whole = table["group"].isna()
     return Regions(table[whole].drop(columns="group").reset_index(drop=True), table[~whole].reset_index(drop=True))
+
+
+def items_by_category(study: Study) -> tuple[pd.Series, np.ndarray]:
+    """The items that have a category, grouped by it, and the edges of the groups."""
+    categories = study.require("categories").dropna().sort_values(kind="stable")
+    return categories, np.r_[0, categories.groupby(categories).size().cumsum()]
 
 
 def overlap_and_spread(clouds: np.ndarray, edges: np.ndarray) -> np.ndarray:
@@ -70,7 +76,7 @@ def overlap_and_spread(clouds: np.ndarray, edges: np.ndarray) -> np.ndarray:
 
 def _null_scores(points: np.ndarray, edges: np.ndarray, seed: int, first: int, count: int) -> np.ndarray:
     rng = stream(seed, "regions", points.shape[1], first)
-    shuffled = points[rng.random((count, len(points))).argsort(axis=1)]
+    shuffled = points[item_permutations(len(points), count, rng)]
     return np.array(
         [overlap_and_spread(clouds, edges) for clouds in (shuffled, normalised(rng.normal(size=shuffled.shape)))]
     )

@@ -36,7 +36,7 @@ def judge_claims(
     rerun = Evidence(
         kappas=None if directions is None else mean_kappas(directions),
         positions=named_coordinates,
-        ratings=None if study.features is None else study.features.T.groupby("feature").mean().T,
+        ratings=study.mean_features,
         taus=taus["tau"],
         baselines=best_baselines(distances)["tau"],
         regions=None if regions is None else regions.set_index("dimensions"),

@@ -3,11 +3,10 @@
 from contextlib import suppress
 from functools import cache
 from importlib.metadata import PackageNotFoundError, version
-from pathlib import Path
 
 from analysis.disk import joint_digest
+from analysis.study.files import PACKAGE
 
-PACKAGE = Path(__file__).resolve().parents[1]
 _LIBRARIES = (
     "shape-space numpy scipy pandas numba scikit-learn scikit-image pillow matplotlib seaborn plotly torch transformers"
 )

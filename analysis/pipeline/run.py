@@ -13,7 +13,7 @@ import joblib
 from filelock import FileLock
 
 import analysis
-from analysis.disk import joint_digest, write_whole
+from analysis.disk import files_in, joint_digest, write_whole
 from analysis.pipeline.identity import source_digest, versions
 from analysis.pipeline.steps import STEP_OF, Step
 from analysis.pipeline.storage import load_result, save_result
@@ -79,9 +79,9 @@ class Run:
             fields = {name: getattr(self.study, name) for name in step.reads.split()}
             if fields.get("images"):
                 models = [
-                    path for name in self.parameters.encoders or () for path in (self.study.folder / name).glob("*.*")
+                    path for name in self.parameters.encoders or () for path in files_in(self.study.folder / name)
                 ]
-                fields["images"] = joint_digest([*fields["images"].values(), *sorted(models)])
+                fields["images"] = joint_digest([*fields["images"].values(), *models])
             earlier = [STEP_OF[name] for name in self._arguments(step) if name in STEP_OF]
             upstream = [self._key(other) for other in earlier if self._can_feed(other)]
             self._keys[step] = joblib.hash((self._common_key, fields, self._parameters_of(step), upstream), "sha1")

@@ -55,9 +55,7 @@ def explorer_data(run: Run) -> dict[str, Any]:
 
 def _colourings(study: Study, space: pd.DataFrame, directions: pd.DataFrame | None) -> list[tuple[str, list[Any]]]:
     """The rated features, or failing those the positions along the directions."""
-    if study.features is not None:
-        values = study.features.T.groupby("feature").mean().T
-    else:
+    if (values := study.mean_features) is None:
         values = space.iloc[:, :0] if directions is None else space @ directions.T
     return list(zip(values.columns, _listed(values.T), strict=True))
 

@@ -5,9 +5,9 @@ import platform
 from pathlib import Path
 from typing import Any
 
-from analysis.disk import file_digest, joint_digest
-from analysis.pipeline.identity import PACKAGE, versions
-from analysis.study.files import BUNDLED, matching_files
+from analysis.disk import file_digest, files_in, joint_digest
+from analysis.pipeline.identity import versions
+from analysis.study.files import BUNDLED, PACKAGE, matching_files
 from analysis.study.settings import Parameters, Settings
 
 FORMAT = 1
@@ -18,8 +18,7 @@ def origin(toml: Path, settings: Settings, asked: Parameters) -> dict[str, Any]:
     folder = toml.parent
     inputs = [toml, *(path for entry in settings.entries() for path in matching_files(folder, entry))]
     inputs += sorted((folder / settings.published).rglob("*.csv")) if settings.published else []
-    models = [folder / name for name in asked.encoders or () if (folder / name).is_dir()]
-    inputs += sorted(path for model in models for path in model.iterdir() if path.is_file())
+    inputs += [path for name in asked.encoders or () for path in files_in(folder / name)]
     code = [*PACKAGE.rglob("*.py"), *PACKAGE.glob("report/templates/*"), *BUNDLED.glob("notebooks/*.ipynb")]
     return {
         "format": FORMAT,

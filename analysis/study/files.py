@@ -7,8 +7,8 @@ from pathlib import Path
 
 from analysis.study.errors import MAX_FILE_BYTES, StudyError, suggestion, within_limit
 
-_PACKAGE = Path(__file__).resolve().parents[1]
-BUNDLED = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent  # a wheel, or a checkout
+PACKAGE = Path(__file__).resolve().parents[1]
+BUNDLED = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parent  # a wheel, or a checkout
 
 
 def locate_study(study: str | Path) -> Path:

@@ -95,6 +95,11 @@ class Study:
         return self.attributes["category"] if (self.attributes["category"].value_counts() > 1).sum() > 1 else None
 
     @property
+    def mean_features(self) -> pd.DataFrame | None:
+        """Items × features, averaged over conditions."""
+        return None if self.features is None else self.features.T.groupby("feature").mean().T
+
+    @property
     def raters(self) -> pd.Index | None:
         return self.ratings.raters if self.ratings and len(self.ratings.raters) else None
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.study.errors import StudyError
-from analysis.study.grid import Grid, Table, is_word, keys_for, naming_advice
+from analysis.study.grid import HEADER_SEARCH_ROWS, Grid, Table, is_word, keys_for, naming_advice
 from analysis.study.names import heading_key
 from analysis.study.settings import Columns
 from analysis.wording import listing
@@ -48,7 +48,7 @@ def find_pair_list(grid: Grid, columns: Columns) -> tuple[Table, int, int] | Non
             return None  # a matrix, perhaps a variant's
         table = grid.table(row or 0)
         return table, table.require("item_a", columns.item_a, ends[0]), table.require("item_b", columns.item_b, ends[1])
-    for row, cells in enumerate(grid.cells[:50]):
+    for row, cells in enumerate(grid.cells[:HEADER_SEARCH_ROWS]):
         keys, below = set(map(heading_key, cells)), set(map(heading_key, grid.cells[row + 1 : row + 2000, 0]))
         for one, other in _ITEM_HEADINGS:
             if {one, other} <= keys and len(keys & below) < max(len(keys) - 2, 2):  # else they label a matrix
