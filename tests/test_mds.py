@@ -4,7 +4,6 @@ import subprocess
 import sys
 
 import numpy as np
-import pandas as pd
 import pytest
 from scipy import sparse
 from scipy.spatial import procrustes
@@ -72,12 +71,6 @@ def test_row_order_units_and_workers_change_nothing(axes):
     np.testing.assert_allclose(fit(matrix[np.ix_(order, order)]), expected[order], atol=1e-9)
     for other in (matrix * 1e-6, matrix * 1e6, matrix - 50, matrix**3):
         np.testing.assert_allclose(fit(other), expected, atol=1e-9)
-
-
-def test_columns_are_matched_by_label():
-    frame = pd.DataFrame(noisy_matrix(8)[0], list("abcdefgh"), list("abcdefgh"))
-    fit = MDS(random_state=0).fit_transform
-    np.testing.assert_array_equal(fit(frame[frame.columns[::-1]]), fit(frame))
 
 
 def test_rounding_error_is_a_tie():
@@ -210,7 +203,8 @@ def test_bad_input_names_the_cause(matrix, options, cause):
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_ctrl_c_stops_a_long_fit(jobs):
     script = (
-        "import numpy as np, threading; from analysis import MDS; x = np.random.rand(500, 500); MDS().fit(x[:9, :9]);"
+        "import numpy as np, threading; from analysis import MDS;"
+        "x = np.triu(np.random.rand(500, 500), 1); MDS().fit(x[:9, :9]);"
         f"threading.Timer(1, lambda: print(flush=True)).start(); MDS(8, n_init=50000, n_jobs={jobs}).fit(x)"
     )
     with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:

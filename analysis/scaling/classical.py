@@ -8,6 +8,7 @@ from scipy.sparse.csgraph import dijkstra
 from scipy.sparse.linalg import LinearOperator, eigsh
 
 from analysis.scaling.descent import evaluate
+from analysis.scaling.halves import dense_pairs, refuse_other_tables
 from analysis.scaling.kernels.layout import INTERVAL, RATIO, Pairs
 from analysis.scaling.procrustes import with_fixed_signs
 from analysis.scaling.validation import square_matrix
@@ -34,11 +35,13 @@ def classical_scaling(dissimilarities: Any, n_components: int = 2) -> np.ndarray
     matrix, labels = square_matrix(dissimilarities, "dissimilarities")
     if not 1 <= n_components < len(labels):
         raise ValueError(f"n_components must be from 1 to {len(labels) - 1} for {len(labels)} items.")
-    squares = np.add(matrix, matrix.T, dtype=float)
-    np.fill_diagonal(squares, 0)
-    if not np.isfinite(squares).all() or squares.min() < 0:
+    first, second, values = dense_pairs(matrix)
+    if 2 * len(values) < len(labels) * (len(labels) - 1) or np.isinf(values).any() or values.min() < 0:
         raise ValueError("Classical scaling needs every pair, finite and not negative. MDS takes missing pairs.")
-    return axes_of_squares(np.square(squares, out=squares), n_components) / 2
+    refuse_other_tables(matrix, first, second, values)
+    squares = np.zeros(matrix.shape)
+    squares[first, second] = squares[second, first] = np.square(values, out=values)
+    return axes_of_squares(squares, n_components)
 
 
 def classical_start(pairs: Pairs, axes: int) -> np.ndarray:

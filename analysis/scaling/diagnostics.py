@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.scaling.descent import evaluate
+from analysis.scaling.labels import in_order_of
 from analysis.scaling.problem import Problem
 from analysis.scaling.validation import rated_pairs
 
@@ -72,10 +73,8 @@ def radius(points: np.ndarray) -> float:
 
 def coordinates_for(problem: Problem, embedding: Any) -> np.ndarray:
     """A configuration as an array in the problem's order of items. Two DataFrames are matched by label."""
-    if isinstance(embedding, pd.DataFrame) and not isinstance(problem.labels, pd.RangeIndex):
-        if len(absent := problem.labels.difference(embedding.index)):
-            raise ValueError(f"The configuration has no row for {absent[0]!r}.")
-        embedding = embedding.loc[problem.labels]
+    if isinstance(embedding, pd.DataFrame):
+        embedding = embedding.iloc[in_order_of(problem.labels, embedding.index, "the configuration")]
     points = np.asarray(embedding, float)
     if points.ndim != 2 or len(points) != len(problem.labels):
         raise ValueError(

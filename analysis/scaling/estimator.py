@@ -13,6 +13,7 @@ from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from analysis.scaling.diagnostics import coordinates_for, diagnose, radius
+from analysis.scaling.labels import is_default, label_positions
 from analysis.scaling.placement import place
 from analysis.scaling.problem import Problem
 from analysis.scaling.search import Solution, search
@@ -84,7 +85,8 @@ class MDS(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         ----------
         X : square array, DataFrame or sparse matrix
             Dissimilarities. NaN, or an entry that a sparse matrix does not store, is a missing pair; 0 is data.
-            The two triangles are averaged and the diagonal is ignored.
+            The two triangles are averaged, unless one was left at zero. A DataFrame's columns are matched to its
+            rows by label. The diagonal is not fitted, but one that shows similarities or features is refused.
         y : ignored
         weights : square array, DataFrame or sparse matrix, optional
             One triangle is enough. A pair of weight 0 is missing.
@@ -108,7 +110,8 @@ class MDS(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         Parameters
         ----------
         X : array, DataFrame or sparse matrix of shape (new items, fitted items)
-            Dissimilarities on the scale of those fitted, with missing pairs marked as for `fit`.
+            Dissimilarities on the scale of those fitted, with missing pairs marked as for `fit`. A DataFrame's
+            columns are matched to `labels_`.
         """
         check_is_fitted(self)
         rows = self._rows_for_placing(X)
@@ -123,10 +126,8 @@ class MDS(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         return np.reshape(placed, (len(rows), self.embedding_.shape[1]))
 
     def _rows_for_placing(self, X: Any) -> np.ndarray:
-        if isinstance(X, pd.DataFrame) and not isinstance(self.labels_, pd.RangeIndex):
-            if len(unknown := X.columns.difference(self.labels_)):
-                raise ValueError(f"The column {unknown[0]!r} is not one of the fitted items.")
-            X = X.reindex(columns=self.labels_)
+        if isinstance(X, pd.DataFrame):
+            X = self._by_fitted_item(X)
         if sparse.issparse(X):
             entries, X = sparse.coo_array(X), np.full(X.shape, np.nan)
             X[entries.row, entries.col] = entries.data
@@ -142,6 +143,19 @@ class MDS(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         if (few := (~np.isnan(rows)).sum(axis=1) <= axes).any():
             raise ValueError(f"New item {few.argmax()} needs at least {axes + 1} rated pairs to be placed in {axes}-D.")
         return rows
+
+    def _by_fitted_item(self, table: pd.DataFrame) -> np.ndarray:
+        """A column for each fitted item. An item that the table lacks is missing."""
+        if table.columns.has_duplicates:
+            raise ValueError(f"The column {table.columns[table.columns.duplicated()][0]!r} occurs twice.")
+        values, found = table.to_numpy(float, na_value=np.nan), label_positions(table.columns, self.labels_)
+        if (found >= 0).all():
+            rows = np.full((len(table), len(self.labels_)), np.nan)
+            rows[:, found] = values
+            return rows
+        if is_default(table.columns) or is_default(self.labels_):
+            return values
+        raise ValueError(f"The column {table.columns[found.argmin()]!r} is not one of the fitted items.")
 
     def _search(self, problem: Problem, dimensions: list[int]) -> dict[int, Solution]:
         items = len(problem.labels)

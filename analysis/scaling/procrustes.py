@@ -3,8 +3,10 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from analysis.scaling.descent import normalised
+from analysis.scaling.labels import in_order_of
 
 
 def canonical(points: np.ndarray) -> np.ndarray:
@@ -24,9 +26,10 @@ def align(points: Any, target: Any) -> np.ndarray:
     Parameters
     ----------
     points : array of shape (items, axes), or a stack of such arrays
-    target : array of shape (items, axes), with its rows in the same order
+    target : array of shape (items, axes), with its rows in the same order. Two DataFrames are matched by label, and
+        the result has the rows of `points`.
     """
-    points, target = np.asarray(points, float), np.asarray(target, float)
+    points, target = _matched(points, target)
     if points.shape[-2:] != target.shape:
         raise ValueError(f"Cannot align a configuration of shape {points.shape} with one of shape {target.shape}.")
     points, centre = normalised(points), target.mean(axis=0)
@@ -36,5 +39,12 @@ def align(points: Any, target: Any) -> np.ndarray:
 
 def procrustes_distance(points: Any, target: Any) -> np.ndarray:
     """The root mean squared gap left after `align`, as a share of the target's radius. 0 means the same shape."""
-    target = normalised(np.asarray(target, float))
+    points, target = _matched(points, target)
+    target = normalised(target)
     return np.sqrt(((align(points, target) - target) ** 2).sum(axis=(-2, -1)) / len(target))
+
+
+def _matched(points: Any, target: Any) -> tuple[np.ndarray, np.ndarray]:
+    if isinstance(points, pd.DataFrame) and isinstance(target, pd.DataFrame):
+        target = target.iloc[in_order_of(points.index, target.index, "the target")]
+    return np.asarray(points, float), np.asarray(target, float)

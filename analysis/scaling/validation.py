@@ -7,6 +7,8 @@ import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
+from analysis.scaling.halves import dense_pairs, is_mirrored, refuse_other_tables, sparse_pairs
+from analysis.scaling.labels import in_order_of, is_default, label_positions
 from analysis.wording import listing
 
 
@@ -23,7 +25,7 @@ class RatedPairs(NamedTuple):
 def rated_pairs(dissimilarities: Any, weights: Any = None) -> RatedPairs:
     """Average the two triangles, ignore the diagonal and drop what is missing."""
     matrix, labels = square_matrix(dissimilarities, "dissimilarities")
-    first, second, values = _sparse_pairs(matrix) if sparse.issparse(matrix) else _dense_pairs(matrix)
+    first, second, values = sparse_pairs(matrix) if sparse.issparse(matrix) else dense_pairs(matrix)
     pair_weights = np.empty(0)
     if weights is not None:
         pair_weights = _weights_at(weights, labels, first, second)
@@ -39,10 +41,7 @@ def rated_pairs(dissimilarities: Any, weights: Any = None) -> RatedPairs:
         raise ValueError(problem)
     if values.min() == values.max():
         raise ValueError(f"All dissimilarities equal {values[0]:g}, so they say nothing about where items lie.")
-    if (matrix.diagonal() > max(values.max(), 0)).all():
-        raise ValueError(
-            "The diagonal is above every other value, so these look like similarities. Reverse them first."
-        )
+    refuse_other_tables(matrix, first, second, values)
     return RatedPairs(labels, first, second, values, pair_weights)
 
 
@@ -50,13 +49,8 @@ def square_matrix(table: Any, name: str) -> tuple[Any, pd.Index]:
     """The numbers and item labels of a square array, sparse matrix or DataFrame. Columns are matched by label."""
     labels = None
     if isinstance(table, pd.DataFrame):
+        table = _with_matched_columns(table, name) if len(table) == table.shape[1] else table
         labels = table.index
-        if labels.has_duplicates:
-            raise ValueError(f"The {name} have the label {labels[labels.duplicated()][0]!r} twice.")
-        if set(labels) == set(table.columns):
-            table = table.loc[:, labels]
-        elif len(labels) == table.shape[1] and len(labels.intersection(table.columns)):
-            raise ValueError(f"The {name} have a row {labels.difference(table.columns)[0]!r}, but no such column.")
     if isinstance(table, np.ma.MaskedArray):
         table = np.ma.filled(table.astype(float), np.nan)
     matrix = table if sparse.issparse(table) else np.asarray(table)
@@ -69,6 +63,25 @@ def square_matrix(table: Any, name: str) -> tuple[Any, pd.Index]:
     if matrix.shape[0] < 3:
         raise ValueError(f"Scaling needs at least 3 items; got n_samples={matrix.shape[0]}.")
     return matrix, pd.RangeIndex(matrix.shape[0]) if labels is None else labels
+
+
+def _with_matched_columns(table: pd.DataFrame, name: str) -> pd.DataFrame:
+    """The columns in the order of the rows, whose labels name the items."""
+    rows, columns = table.index, table.columns
+    if rows.has_duplicates:
+        raise ValueError(f"The {name} have the label {rows[rows.duplicated()][0]!r} twice.")
+    found = label_positions(rows, columns)
+    if (found >= 0).all():
+        return table.iloc[:, found]
+    # Without labels to match, only the numbers can show that row i and column i are the same item.
+    if is_default(rows) or is_default(columns) or (found < 0).all():
+        if not is_mirrored(table.to_numpy(float, na_value=np.nan)):
+            raise ValueError(
+                f"The rows and columns of the {name} have different labels, and the two halves differ. Label both"
+                " sides alike. If this is a table of features, pass its distances, such as squareform(pdist(X))."
+            )
+        return table.set_axis(columns) if is_default(rows) else table
+    raise ValueError(f"The {name} have a row {rows[found.argmin()]!r}, but no such column.")
 
 
 def why_disconnected(labels: pd.Index, first: np.ndarray, second: np.ndarray) -> str | None:
@@ -90,44 +103,12 @@ def why_disconnected(labels: pd.Index, first: np.ndarray, second: np.ndarray) ->
     )
 
 
-def _mean_of_sides(above: np.ndarray, below: np.ndarray) -> np.ndarray:
-    above, below = above.astype(float), below.astype(float)
-    with np.errstate(invalid="ignore"):
-        mean = np.where(np.isnan(above), below, np.where(np.isnan(below), above, above / 2 + below / 2))
-    return np.where(np.isinf(above) | np.isinf(below), np.inf, mean)
-
-
-def _dense_pairs(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Band by band, so that no temporary is as large as the matrix."""
-    count, band, found = len(matrix), 256, 0
-    first, second, values = (np.empty(count * (count - 1) // 2, kind) for kind in (np.uint32, np.uint32, float))
-    for top in range(0, count, band):
-        means = _mean_of_sides(matrix[top : top + band, top:], matrix[top:, top : top + band].T)
-        rows, columns = np.nonzero(np.triu(~np.isnan(means), 1))
-        into = slice(found, found + len(rows))
-        first[into], second[into], values[into] = rows + top, columns + top, means[rows, columns]
-        found += len(rows)
-    return first[:found], second[:found], values[:found]
-
-
-def _sparse_pairs(matrix: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """A stored entry is a rated pair, even if it is zero."""
-    entries = sparse.coo_array(matrix)
-    kept = (entries.row != entries.col) & ~np.isnan(entries.data)
-    rows, columns, count = entries.row[kept].astype(np.int64), entries.col[kept].astype(np.int64), matrix.shape[0]
-    pairs, pair_of = np.unique(np.minimum(rows, columns) * count + np.maximum(rows, columns), return_inverse=True)
-    values = np.bincount(pair_of, entries.data[kept]) / np.bincount(pair_of)
-    return (pairs // count).astype(np.uint32), (pairs % count).astype(np.uint32), values
-
-
 def _weights_at(weights: Any, labels: pd.Index, first: np.ndarray, second: np.ndarray) -> np.ndarray:
     matrix, own_labels = square_matrix(weights, "weights")
     if len(own_labels) != len(labels):
         raise ValueError(f"The weights are for {len(own_labels)} items, and the dissimilarities for {len(labels)}.")
-    if isinstance(weights, pd.DataFrame) and not isinstance(labels, pd.RangeIndex):
-        position = own_labels.get_indexer(labels)
-        if (position < 0).any():
-            raise ValueError(f"The weights lack these items: {listing(labels[position < 0])}.")
+    if isinstance(weights, pd.DataFrame):
+        position = in_order_of(labels, own_labels, "the weights")
         first, second = position[first], position[second]
     if sparse.issparse(matrix):
         matrix = sparse.csr_array(matrix)

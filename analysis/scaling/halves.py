@@ -1,0 +1,107 @@
+"""What the two halves and the diagonal of a square matrix say about it."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+_BAND = 256  # rows at a time, so that no temporary is as large as the matrix
+_ROUNDING = 1e-5  # a little more than single precision leaves
+_PAIRS_LOOKED_AT = 100_000
+_HIGH_DIAGONAL, _LOW_DIAGONAL = 0.75, 0.15  # the share of the other values that lie below it
+_RELATED_HALVES = 0.9  # their correlation
+
+
+def dense_pairs(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The two items and the value of each pair that has one. Halves that are both filled in are averaged."""
+    count, found = len(matrix), 0
+    first, second, values = (np.empty(count * (count - 1) // 2, kind) for kind in (np.uint32, np.uint32, float))
+    combine = _filled_side if _zeros_are_unfilled(matrix) else _mean_of_sides
+    for top, above, below in _bands(matrix):
+        combined = combine(above, below)
+        rows, columns = np.nonzero(np.triu(~np.isnan(combined), 1))
+        into = slice(found, found + len(rows))
+        first[into], second[into], values[into] = rows + top, columns + top, combined[rows, columns]
+        found += len(rows)
+    return first[:found], second[:found], values[:found]
+
+
+def is_mirrored(matrix: np.ndarray) -> bool:
+    """Whether the two halves agree wherever neither is zero or blank."""
+    for _, above, below in _bands(matrix):
+        both = (np.abs(above) > 0) & (np.abs(below) > 0)
+        if not np.allclose(above[both], below[both], rtol=_ROUNDING, atol=0):
+            return False
+    return True
+
+
+def _zeros_are_unfilled(matrix: np.ndarray) -> bool:
+    """Whether some values face a zero while all the rest are mirrored, as in `np.triu(d)`."""
+    if np.count_nonzero(matrix == 0) == np.count_nonzero(matrix.diagonal() == 0):
+        return False
+    return bool(((matrix == 0) & (matrix.T != 0) & ~np.isnan(matrix.T)).any()) and is_mirrored(matrix)
+
+
+def _bands(matrix: np.ndarray) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
+    for top in range(0, len(matrix), _BAND):
+        yield top, matrix[top : top + _BAND, top:].astype(float), matrix[top:, top : top + _BAND].T.astype(float)
+
+
+def _filled_side(above: np.ndarray, below: np.ndarray) -> np.ndarray:
+    """An unfilled zero that faces NaN leaves the pair missing."""
+    return np.where(above == 0, below, np.where(below == 0, above, _mean_of_sides(above, below)))
+
+
+def _mean_of_sides(above: np.ndarray, below: np.ndarray) -> np.ndarray:
+    with np.errstate(invalid="ignore"):
+        mean = np.where(np.isnan(above), below, np.where(np.isnan(below), above, above / 2 + below / 2))
+    return np.where(np.isinf(above) | np.isinf(below), np.inf, mean)
+
+
+def sparse_pairs(matrix: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """A stored entry is a rated pair, even if it is zero."""
+    entries = sparse.coo_array(matrix)
+    kept = (entries.row != entries.col) & ~np.isnan(entries.data)
+    rows, columns, count = entries.row[kept].astype(np.int64), entries.col[kept].astype(np.int64), matrix.shape[0]
+    pairs, pair_of = np.unique(np.minimum(rows, columns) * count + np.maximum(rows, columns), return_inverse=True)
+    values = np.bincount(pair_of, entries.data[kept]) / np.bincount(pair_of)
+    return (pairs // count).astype(np.uint32), (pairs % count).astype(np.uint32), values
+
+
+def refuse_other_tables(matrix: Any, first: np.ndarray, second: np.ndarray, values: np.ndarray) -> None:
+    """Refuse similarities, and a table of features that happens to be square. The diagonal gives both away.
+
+    A diagonal that is blank or zero shows nothing.
+    """
+    diagonal = matrix.diagonal()
+    diagonal = diagonal[~np.isnan(diagonal)]
+    if not diagonal.any():
+        return
+    some = slice(None, None, 1 + len(values) // _PAIRS_LOOKED_AT)
+    first, second, ordered = first[some], second[some], np.sort(values[some])
+    places = np.searchsorted(ordered, diagonal, "left") + np.searchsorted(ordered, diagonal, "right")
+    height = places.mean() / 2 / len(ordered)
+    if height <= _LOW_DIAGONAL:
+        return
+    if height < 1 - _LOW_DIAGONAL and _halves_are_unrelated(matrix, first, second):
+        raise ValueError(
+            "This is not a matrix of dissimilarities: its two halves differ, and its diagonal is no lower than the"
+            " rest. If it is a table of features, pass its distances, such as squareform(pdist(X))."
+        )
+    # Where most pairs share the top value, a diagonal at that value ranks no higher than the middle.
+    if height > _HIGH_DIAGONAL or np.median(diagonal) >= ordered[-1]:
+        raise ValueError(
+            "The diagonal is above most other values, so these look like similarities. Reverse them first, or"
+            " set the diagonal to 0 if they are dissimilarities."
+        )
+
+
+def _halves_are_unrelated(matrix: Any, first: np.ndarray, second: np.ndarray) -> bool:
+    if sparse.issparse(matrix):
+        matrix = sparse.csr_array(matrix)
+    halves = np.array([matrix[first, second], matrix[second, first]], float)
+    halves = halves[:, np.isfinite(halves).all(axis=0)]
+    if halves.shape[1] < 3 or not np.ptp(halves, axis=1).all() or np.count_nonzero(halves.prod(axis=0)) == 0:
+        return False  # a triangle
+    return bool(np.corrcoef(halves)[0, 1] < _RELATED_HALVES)
