@@ -13,6 +13,11 @@ def tie_edges(ascending: np.ndarray) -> np.ndarray:
     return np.flatnonzero(np.r_[True, np.diff(ascending) > gap, True]).astype(np.uint32)
 
 
+def mid_ranks(edges: np.ndarray) -> np.ndarray:
+    """The rank of each ascending value, from its `tie_edges`. Tied values share the middle of their run."""
+    return np.repeat((edges[:-1] + edges[1:]) / 2, np.diff(edges))
+
+
 def with_exact_ties(values: np.ndarray) -> np.ndarray:
     """A copy in which tied values are identical."""
     order = np.argsort(values)

@@ -4,7 +4,7 @@ import argparse
 import shutil
 from pathlib import Path
 
-from benchmarks import hyperplanes, pictures, product, scaling, terms
+from benchmarks import calibration, hyperplanes, pictures, product, scaling, terms
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 SECTIONS = {
@@ -17,6 +17,7 @@ SECTIONS = {
     "learners": hyperplanes.learners,
     "terms": terms.terms,
     "corpus": terms.corpus,
+    "verdicts": calibration.verdicts,
     "commands": product.commands,
     "growth": product.growth,
     "cluster": product.cluster,

@@ -15,7 +15,10 @@ def main() -> None:
     for notebook in notebooks():
         # A folder each, as the bundled studies would overwrite each other's figures.
         with tempfile.TemporaryDirectory() as folder:
-            Executor(Path(folder), {}).run_all([notebook], {}, 1, lambda done, seconds: print(done.name))
+            executor = Executor(Path(folder), {})
+            executor.run_all([notebook], {}, 1, lambda done, seconds: print(done.name))
+            for message in executor.messages:
+                print(message)
             shutil.copy(Path(folder, notebook.path.name), notebook.path)
             for name in ("figures/kappa_with_chance.png", "figures/map_with_directions.png", "tables/claims.csv"):
                 if (path := Path(folder, "output", name)).exists():

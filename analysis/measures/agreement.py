@@ -25,6 +25,7 @@ def rater_agreement(study: Study) -> Agreement:
 
     The two averages are the lower and upper noise ceiling for predicting one rater. The ceiling for predicting the
     mean matrix is the root of its reliability: the split-half correlation, stepped up by the Spearman-Brown formula.
+    Halves that do not correlate positively leave both blank. `number` stands for the rater on the page.
     """
     study.require("raters")
     ratings = study.require("ratings")
@@ -37,14 +38,14 @@ def rater_agreement(study: Study) -> Agreement:
         others = (totals[pairs] - total)[shared] / (counts[pairs] - count)[shared]
         lower = spearman((total / count)[shared], others)
         upper = spearman((total / count)[shared], (totals[pairs] / counts[pairs])[shared])
-        rows.append((ratings.raters[number], blocks[number] + 1, len(own), lower, upper))
-    raters = pd.DataFrame(rows, columns=["rater", "block", "ratings", "with_others", "with_all"])
+        rows.append((ratings.raters[number], number + 1, blocks[number] + 1, len(own), lower, upper))
+    raters = pd.DataFrame(rows, columns=["rater", "number", "block", "ratings", "with_others", "with_all"])
     half = np.mean([_split_half(ratings, blocks, stream(study.parameters.seed, "halves", at)) for at in range(_SPLITS)])
     ceiling = {"lower": raters["with_others"].mean(), "upper": raters["with_all"].mean(), "split_half": half}
-    reliability = 2 * half / (1 + half) if half > -1 else np.nan
+    reliability = 2 * half / (1 + half) if half > 0 else np.nan
     return Agreement(
         raters,
-        pd.DataFrame([ceiling | {"reliability": reliability, "mean_matrix": np.sqrt(np.maximum(reliability, 0))}]),
+        pd.DataFrame([ceiling | {"reliability": reliability, "mean_matrix": np.sqrt(reliability)}]),
     )
 
 

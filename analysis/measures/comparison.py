@@ -21,9 +21,9 @@ def published_matrices(study: Study) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["aggregate", "largest_gap", "equal"])
 
 
-def published_stress(study: Study) -> pd.Series:
+def published_stress(study: Study, own_stress: pd.DataFrame) -> pd.Series:
     """Stress-1 of the published coordinates against this run's matrix, so that like is compared with like."""
-    level, ties = study.parameters.level, study.parameters.ties
+    level, ties = own_stress["level"].iloc[0], study.parameters.ties
     spaces = _published_spaces(study)
     return pd.Series(
         {axes: stress(study.dissimilarities, space, level, ties) for axes, space in spaces.items()}, dtype=float

@@ -1,17 +1,18 @@
 """Each kind of claim, decided from tables. The same code reads the published, the rerun and the held-out results."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import pandas as pd
 
+from analysis.measures.directions import reaches
 from analysis.study.claims import BaselineTest, KappaTest, MisplacedTest, RegionsTest, TauTest
 from analysis.study.model import HOW_TO_ADD
 from analysis.study.names import positions
-from analysis.wording import listing, spans
+from analysis.wording import listing, number, spans, told_apart
 
-_ROUNDING = 1e-5  # published tables are rounded
 _MOST_VALUES_SHOWN = 3
 
 
@@ -54,8 +55,16 @@ def _matched(names: list[str], known: pd.Index, what: str) -> pd.Index:
     return known[found]
 
 
-def _range(values: pd.Series, digits: int = 2) -> str:
-    return " to ".join(dict.fromkeys(f"{value:.{digits}f}" for value in (values.min(), values.max())))
+def _range(values: pd.Series, *marks: float) -> str:
+    return " to ".join(dict.fromkeys(number(value, *marks) for value in (values.min(), values.max())))
+
+
+def _at_most(p_values: pd.Series, level: float) -> str:
+    """Rounded up, so that it stays a bound, but not as far as the level."""
+    highest, digits = p_values.max(), 3
+    while highest < level <= math.ceil(highest * 10**digits) / 10**digits:
+        digits += 1
+    return f"p ≤ {math.ceil(round(highest * 10**digits, 6)) / 10**digits:g}"
 
 
 def kappa(tests: list[KappaTest], evidence: Evidence) -> Finding:
@@ -63,11 +72,11 @@ def kappa(tests: list[KappaTest], evidence: Evidence) -> Finding:
     for test in tests:
         features = _matched(test.features, table.index, "feature") if test.features else table.index
         values = table.loc[features, _covering(table.columns, test.dimensions)].stack()
-        met = values >= test.at_least - _ROUNDING if test.below is None else values < test.below - _ROUNDING  # type: ignore[operator]
+        met = reaches(values, test.bound) if test.below is None else ~reaches(values, test.bound)
         outcomes.append(met.any() if test.some else met.all())
         each = len(test.dimensions) == 1 and len(values) <= _MOST_VALUES_SHOWN and len(tests) * len(values) <= 4
-        shown = ", ".join(f"{name} {value:.2f}" for (name, _), value in values.items()) if each else _range(values)
-        texts.append(f"{spans(test.dimensions)}: {shown}")
+        named = ", ".join(f"{name} {number(value, test.bound)}" for (name, _), value in values.items())
+        texts.append(f"{spans(test.dimensions)}: {named if each else _range(values, test.bound)}")
     return Finding(all(outcomes), "; ".join(texts))
 
 
@@ -87,7 +96,8 @@ def misplaced(test: MisplacedTest, evidence: Evidence) -> Finding:
 def tau(test: TauTest, evidence: Evidence) -> Finding:
     taus, baselines = _needed(evidence.taus, "more rated pairs"), _needed(evidence.baselines, "features or pictures")
     taus = taus[_covering(taus.dropna().index, test.dimensions)]
-    text = f"space {_range(taus)}; best baseline {baselines.max():.2f} ({baselines.idxmax()})"
+    best = number(baselines.max(), taus.min())
+    text = f"space {_range(taus, baselines.max())}; best baseline {best} ({baselines.idxmax()})"
     return Finding(taus.min() > baselines.max(), text)
 
 
@@ -99,7 +109,8 @@ def regions(test: RegionsTest, evidence: Evidence) -> Finding:
     if "size_p" not in table:
         return Finding(None, "; ".join(texts))
     size_p, overlap_p = table.loc[test.size_in, "size_p"], overlap["overlap_p"]
-    texts = [f"{text}, p ≤ {overlap_p.max():.2g}" for text in texts] + [f"size p ≤ {size_p.max():.2g}"]
+    texts = [f"{text}, {_at_most(overlap_p, test.p_below)}" for text in texts]
+    texts.append(f"size {_at_most(size_p, test.p_below)}")
     return Finding(pd.concat([size_p, overlap_p]).max() < test.p_below, "; ".join(texts))
 
 
@@ -108,7 +119,8 @@ def baseline(test: BaselineTest, evidence: Evidence) -> Finding:
     for name in (test.predictor, test.no_better_than):
         if name not in best:
             raise CannotJudge(f"needs {'rated features' if name == 'features' else 'the pictures'}")
-    text = ", ".join(f"{name} {best[name]:.3f}" for name in (test.predictor, test.no_better_than))
+    one, other = told_apart(best[test.predictor], best[test.no_better_than], digits=3)
+    text = f"{test.predictor} {one}, {test.no_better_than} {other}"
     return Finding(best[test.predictor] <= best[test.no_better_than], text)
 
 

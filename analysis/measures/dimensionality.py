@@ -1,12 +1,15 @@
 """How well each space predicts pairs that it was not fitted to, and the dimensionality that follows."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import minimum_spanning_tree
+from scipy.special import ndtr
 
 from analysis.measures.correlation import tau
-from analysis.measures.spaces import problem_of
+from analysis.measures.spaces import at_fitted_level, problem_of
 from analysis.measures.streams import deal, stream
 from analysis.parallel import run_tasks
 from analysis.scaling.search import search
@@ -18,17 +21,37 @@ _FEWEST_TEST_PAIRS = 5
 _MOST_TEST_PAIRS = 100_000
 
 
-def held_out_pairs(study: Study, n_jobs: int = -1) -> pd.DataFrame:
+def held_out_pairs(study: Study, n_jobs: int = -1, stress: pd.DataFrame | None = None) -> pd.DataFrame:
     """Refit every space without one fold of the pairs, and give Kendall's tau on that fold."""
+    study = at_fitted_level(study, stress, n_jobs)
+    first, second, values = study.require("ratings").aggregate(study.parameters.aggregate)
+    fold, usable = deal_pairs(study)
+    scores = run_tasks(_score_fold, [(study, first, second, values, fold, at) for at in usable], n_jobs)
+    return pd.DataFrame([row for rows in scores for row in rows], columns=["fold", "dimensions", "tau"])
+
+
+def deal_pairs(study: Study) -> tuple[np.ndarray, list[int]]:
+    """Each rated pair's fold, or -1 if it is never held out, and the folds that can be scored."""
     parameters = study.parameters
     first, second, values = study.require("ratings").aggregate(parameters.aggregate)
     rng, folds = stream(parameters.seed, "pairs"), min(parameters.n_folds, len(values) // _FEWEST_TEST_PAIRS)
     fold = deal(len(values), max(folds, 1), rng)
     if any(why_disconnected(study.items, first[fold != at], second[fold != at]) for at in range(folds)):
-        fold[_spanning_pairs(len(study.items), first, second, rng)] = -1  # never held out
-    usable = [at for at in range(folds) if (fold == at).sum() > 2 and np.ptp(values[fold != at]) > 0]
-    scores = run_tasks(_score_fold, [(study, first, second, values, fold, at) for at in usable], n_jobs)
-    return pd.DataFrame([row for rows in scores for row in rows], columns=["fold", "dimensions", "tau"])
+        fold[_spanning_pairs(len(study.items), first, second, rng)] = -1
+    return fold, [at for at in range(folds) if (fold == at).sum() > 2 and np.ptp(values[fold != at]) > 0]
+
+
+def p_tau_above(study: Study, held_out_tau: Any, bar: float) -> Any:
+    """The p-value for a space's held-out tau being above `bar`, corrected for the choice of space.
+
+    A fold's tau has Kendall's variance under chance. That of their mean is doubled, since each fold also trains the
+    others. The taus are compared on Fisher's scale, where their variance hardly depends on their size.
+    """
+    fold, usable = deal_pairs(study)
+    sizes = np.array([min((fold == at).sum(), _MOST_TEST_PAIRS / len(usable)) for at in usable])
+    variance = 2 * np.mean(2 * (2 * sizes + 5) / (9 * sizes * (sizes - 1))) / len(sizes)
+    ours, theirs = (np.arctanh(np.clip(tau, -0.999, 0.999)) for tau in (held_out_tau, bar))
+    return np.minimum(1.0, len(study.parameters.dimensions) * ndtr((theirs - ours) / np.sqrt(variance)))
 
 
 def choose_dimensions(held_out_taus: pd.DataFrame, stress: pd.DataFrame) -> pd.DataFrame:

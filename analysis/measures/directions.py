@@ -1,6 +1,6 @@
 """Are the rated features directions in the space?"""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,9 +10,13 @@ from analysis.hyperplanes.learners import linear_hyperplanes
 from analysis.hyperplanes.svm import linear_svms
 from analysis.measures.correlation import spearman
 from analysis.measures.spaces import Spaces, axis_names
+from analysis.measures.trends import score_trends
+from analysis.study.chance import level_for_directions
 from analysis.study.model import Study
+from analysis.wording import ROUNDING
 
 FOUND = 0.8  # the kappa from which Bechberger and Scheibel count a direction as found
+HOLDS, WEAK, NOT_SHOWN = GRADES = ("holds", "weak", "not shown")
 KEYS = ["feature", "condition", "dimensions"]
 
 
@@ -31,6 +35,7 @@ def score_directions(study: Study, spaces: Spaces) -> Directions:
 
     Kappa is taken at the best threshold on the two classes; Spearman's correlation uses every rated item.
     Where the classes cannot be separated there is no hard margin, and the SVM stands in for that learner.
+    `trend_r2` and `trend_p` test whether the feature changes across the space at all, whatever the condition or model.
     """
     features, parameters = study.require("features")[study.classes.columns].to_numpy(), study.parameters
     labels, scores, normals = study.classes.to_numpy(), [], []
@@ -39,19 +44,32 @@ def score_directions(study: Study, spaces: Spaces) -> Directions:
         learners: list[str] = list(dict.fromkeys(["svm", parameters.learner]))
         models = {name: linear_hyperplanes(name, points, labels, parameters.C, parameters.seed)[0] for name in learners}
         models["regression"] = np.array([_slopes(points, values) for values in features.T])
+        trends = score_trends(study, points)
         for model, coef in models.items():
             about = study.classes.columns.to_frame(index=False).assign(dimensions=axes, model=model)
             lacking = np.isnan(coef[:, 0])
             coef = np.where(lacking[:, None], models["svm"], coef)
             along = points @ unit(coef).T
             ranks = [spearman(x[~np.isnan(y)], y[~np.isnan(y)]) for x, y in zip(along.T, features.T, strict=True)]
-            scores.append(
-                about.assign(kappa=best_threshold_kappa(along, labels), spearman=ranks, svm_stands_in=lacking)
-            )
+            scored = about.assign(kappa=best_threshold_kappa(along, labels), spearman=ranks, svm_stands_in=lacking)
+            scores.append(scored.join(trends, on="feature"))
             normals.append(about.join(pd.DataFrame(unit(coef), columns=axis_names(axes))))
     return Directions(
         *(pd.concat(part).sort_values(KEYS, kind="stable", ignore_index=True) for part in (scores, normals))
     )
+
+
+def grade_directions(study: Study, directions: pd.DataFrame, axes: int, model: str = "svm") -> pd.DataFrame:
+    """By feature: its mean kappa and trend in one space, and whether it holds, is weak or is not shown."""
+    rows = directions[(directions["dimensions"] == axes) & (directions["model"] == model)]
+    table = rows.groupby("feature").agg({"kappa": "mean", "trend_r2": "first", "trend_p": "first"})
+    strength = np.where(reaches(table["kappa"], FOUND), HOLDS, WEAK)
+    beats_chance = table["trend_p"] <= level_for_directions(study.claims)
+    return table.assign(grade=np.where(beats_chance, strength, NOT_SHOWN))
+
+
+def reaches(kappa: Any, mark: float) -> Any:
+    return kappa >= mark - ROUNDING
 
 
 def svm_kappas(points: np.ndarray, labels: np.ndarray, C: float) -> np.ndarray:

@@ -1,10 +1,6 @@
-"""What kappa would chance give? The whole procedure, rerun on permuted items."""
+"""Permutations, and the p-values that come from them."""
 
 import numpy as np
-
-from analysis.measures.directions import svm_kappas
-
-_LABELS_AT_ONCE = 4_000_000
 
 
 def item_permutations(items: int, count: int, rng: np.random.Generator) -> np.ndarray:
@@ -22,13 +18,6 @@ def category_permutations(categories: np.ndarray, count: int, rng: np.random.Gen
     np.put_along_axis(turn, (sizes + rng.random(turn.shape)).argsort(axis=1), by_size[None], axis=1)
     donors = (turn[:, categories] + rng.random((count, len(categories)))).argsort(axis=1)
     return donors[:, np.argsort(categories, kind="stable").argsort()]
-
-
-def null_kappas(points: np.ndarray, labels: np.ndarray, permutations: np.ndarray, C: float) -> np.ndarray:
-    """permutations × problems."""
-    parts = np.array_split(permutations, min(len(permutations), 1 + len(permutations) * labels.size // _LABELS_AT_ONCE))
-    kappas = [svm_kappas(points, labels[part.T].reshape(len(points), -1), C) for part in parts]
-    return np.concatenate(kappas).reshape(len(permutations), -1)
 
 
 def plain_p_values(observed: np.ndarray, null: np.ndarray) -> np.ndarray:

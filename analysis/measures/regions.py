@@ -11,10 +11,10 @@ from analysis.measures.spaces import Spaces
 from analysis.measures.streams import stream
 from analysis.parallel import run_tasks
 from analysis.scaling.descent import normalised
+from analysis.study.chance import FEWEST_SHUFFLES, fewest_permutations
 from analysis.study.model import Study
 
 _HULL_WORK = 3e7  # shuffles × items², of which the time is a fixed multiple
-_FEWEST_SHUFFLES = 39
 _SHUFFLES_PER_TASK = 250
 
 
@@ -32,7 +32,8 @@ def score_regions(study: Study, spaces: Spaces, n_jobs: int = -1) -> Regions:
     """
     categories, edges = items_by_category(study)
     sizes, seed = np.diff(edges), study.parameters.seed
-    shuffles = int(min(study.parameters.n_permutations, max(_HULL_WORK / len(categories) ** 2, _FEWEST_SHUFFLES)))
+    affordable = max(_HULL_WORK / len(categories) ** 2, FEWEST_SHUFFLES, fewest_permutations(study.claims))
+    shuffles = int(min(study.parameters.n_permutations, affordable))
     clouds = {axes: space.loc[categories.index].to_numpy() for axes, space in spaces.items()}
     chunks = [(at, min(_SHUFFLES_PER_TASK, shuffles - at)) for at in range(0, shuffles, _SHUFFLES_PER_TASK)]
     tasks = [(points, edges, seed, *chunk) for points in clouds.values() for chunk in chunks]

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.measures.agreement import rater_blocks
-from analysis.measures.spaces import Spaces, axis_names, map_dimensions, problem_of
+from analysis.measures.spaces import Spaces, at_fitted_level, axis_names, map_dimensions, problem_of
 from analysis.measures.streams import stream
 from analysis.parallel import run_tasks
 from analysis.scaling.procrustes import align
@@ -31,7 +31,7 @@ def warm_starts(study: Study, dimensions: Iterable[int]) -> dict[int, int]:
     return {axes: {1: 16, 2: COLD_STARTS}.get(axes, usual) for axes in dimensions}
 
 
-def resample_spaces(study: Study, spaces: Spaces, n_jobs: int = -1) -> pd.DataFrame:
+def resample_spaces(study: Study, spaces: Spaces, n_jobs: int = -1, stress: pd.DataFrame | None = None) -> pd.DataFrame:
     """Refit every space to `n_resamples` resamples of raters within their blocks, aligned to the full solution.
 
     A warm refit has the full solution among its starts. As a check on that, a quarter of the resamples are also
@@ -39,6 +39,7 @@ def resample_spaces(study: Study, spaces: Spaces, n_jobs: int = -1) -> pd.DataFr
     resampled: if no two share a pair, or if resamples keep falling apart.
     """
     study.require("raters")
+    study = at_fitted_level(study, stress, n_jobs)
     blocks, count = rater_blocks(study.require("ratings")), study.parameters.n_resamples
     full = {axes: space.loc[study.items].to_numpy() for axes, space in spaces.items()}
     checked = {axes: full[axes] for axes in full if axes <= max(3, map_dimensions(spaces))}

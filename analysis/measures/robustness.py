@@ -12,7 +12,6 @@ from analysis.measures.held_out import category_numbers, held_out_kappas
 from analysis.measures.permutations import (
     category_permutations,
     item_permutations,
-    null_kappas,
     plain_p_values,
     westfall_young,
 )
@@ -23,6 +22,7 @@ from analysis.parallel import run_tasks
 from analysis.scaling.descent import normalised
 from analysis.study.model import Study
 
+_LABELS_AT_ONCE = 4_000_000
 _INTERVAL = (0.025, 0.975)
 
 
@@ -91,6 +91,13 @@ def score_stability(study: Study, spaces: Spaces, refits: pd.DataFrame) -> Stabi
                 row[f"kappa_sd_{start}"] = _refit_kappas(study, clouds).std(axis=0).mean()
         checks.append(row)
     return Stability(ellipses, pd.DataFrame(checks, columns=None if checks else ["dimensions"]))
+
+
+def null_kappas(points: np.ndarray, labels: np.ndarray, permutations: np.ndarray, C: float) -> np.ndarray:
+    """permutations × problems."""
+    parts = np.array_split(permutations, min(len(permutations), 1 + len(permutations) * labels.size // _LABELS_AT_ONCE))
+    kappas = [svm_kappas(points, labels[part.T].reshape(len(points), -1), C) for part in parts]
+    return np.concatenate(kappas).reshape(len(permutations), -1)
 
 
 def _refit_kappas(study: Study, clouds: np.ndarray) -> np.ndarray:

@@ -23,13 +23,17 @@ _TEXT_COLUMNS = (
         "term",
         "terms",
     ),
-    *("claim", "criterion", "published", "rerun", "held_out", "note", "published_group"),
+    *("claim", "criterion", "published", "rerun", "held_out", "note", "effect", "published_group"),
 )
 
 
 def write_table(table: pd.DataFrame, path: Path) -> None:
-    """Write CSV in which text that a spreadsheet could run comes after an apostrophe."""
-    write_whole(path, _edit_text(table, _FORMULA_LIKE, "'").to_csv(index=False, lineterminator="\n").encode())
+    write_whole(path, table_bytes(table))
+
+
+def table_bytes(table: pd.DataFrame) -> bytes:
+    """CSV in which text that a spreadsheet could run comes after an apostrophe."""
+    return _edit_text(table, _FORMULA_LIKE, "'").to_csv(index=False, lineterminator="\n").encode()
 
 
 def read_table(path: str | Path) -> pd.DataFrame:

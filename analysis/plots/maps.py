@@ -11,12 +11,11 @@ from matplotlib.patches import Ellipse, Polygon
 from scipy.spatial import ConvexHull, QhullError
 from scipy.stats import chi2
 
-from analysis.measures.directions import degrees_between
+from analysis.plots.arrows import draw_arrows
 from analysis.plots.labels import place_names, place_pictures, spread_out
-from analysis.plots.palette import BLUE, GREY, INK
+from analysis.plots.palette import BLUE, GREY
 from analysis.plots.style import GUIDE, category_styles, figure, short
 
-_MOST_ARROWS, _DEGREES_APART = 8, 12
 _MOST_ELLIPSES = 80
 _MOST_LEGEND_ENTRIES = 30
 
@@ -25,17 +24,17 @@ def item_map(
     space: pd.DataFrame,
     categories: pd.Series | None = None,
     *,
-    directions: pd.DataFrame | None = None,
+    arrows: pd.DataFrame | None = None,
     hulls: bool = False,
     ellipses: pd.DataFrame | None = None,
     pictures: dict[str, Path] | None = None,
     degenerate: bool = False,
 ) -> Figure:
-    """The first two axes of a space. `directions` is features × axes, the most important first."""
+    """The first two axes of a space. `arrows` is the table of `map_arrows`."""
     points = np.pad(space.to_numpy()[:, :2], ((0, 0), (0, max(0, 2 - space.shape[1]))))
     canvas, axis = figure(7.6, 9 if categories is not None else 7.8)
     styles = scatter_items(axis, points, categories)
-    reach = np.abs(points).max() * (1.28 if directions is not None else 1.18)
+    reach = np.abs(points).max() * (1.28 if arrows is not None else 1.18)
     axis.update_datalim([(-reach, -reach), (reach, reach)])
     axis.margins(0)
     axis.set_aspect("equal", adjustable="datalim")
@@ -50,7 +49,7 @@ def item_map(
             else [styles.get(name, {"color": GREY})["color"] for name in categories]
         )
         _ellipses(axis, points, ellipses.set_index("item").loc[space.index], colours)
-    arrows = [] if directions is None else _arrows(axis, _legible(directions), reach)
+    lines = [] if arrows is None else draw_arrows(axis, arrows, reach)
     title = (
         f"The {space.shape[1]}-D space" + ", first two axes" * (space.shape[1] > 2) + " (degenerate)" * bool(degenerate)
     )
@@ -58,10 +57,8 @@ def item_map(
     if pictures:
         shown = place_pictures(axis, points, [pictures[item] for item in space.index])
     else:
-        shown = place_names(axis, points, list(space.index), arrows)
+        shown = place_names(axis, points, list(space.index), lines)
     remarks = [f"{shown} of {len(points):,} items {'pictured' if pictures else 'named'}"] * (shown < len(points))
-    if directions is not None and len(directions) > len(arrows):
-        remarks.append(f"the best {len(arrows)} distinct directions of {len(directions)}")
     if ellipses is not None and len(points) > _MOST_ELLIPSES:
         remarks.append(f"{_MOST_ELLIPSES // 2} with ellipses")
     axis.set_title(f"{title}: {', '.join(remarks)}" if remarks else title)
@@ -114,39 +111,3 @@ def _ellipses(axis: Axes, points: np.ndarray, moments: pd.DataFrame, colours: li
         angle = np.degrees(np.arctan2(turns[1, 0], turns[0, 0]))
         look = {"facecolor": (colour, 0.03), "edgecolor": (colour, 0.45), "linewidth": 0.6}
         axis.add_artist(Ellipse(centre, width, height, angle=angle, **look))
-
-
-def _legible(directions: pd.DataFrame) -> pd.DataFrame:
-    """Of many directions, leave out those that would hide behind an earlier one."""
-    if len(directions) <= 4:
-        return directions
-    on_plane, kept = directions.to_numpy()[:, :2], [0]
-    for at in range(1, len(directions)):
-        if degrees_between(on_plane[at], on_plane[kept]).min() > _DEGREES_APART:
-            kept.append(at)
-    return directions.iloc[kept[:_MOST_ARROWS]]
-
-
-def _arrows(axis: Axes, directions: pd.DataFrame, reach: float) -> list[np.ndarray]:
-    """Arrows from the centre to the rim. Each name goes to the nearest free place on the rim."""
-    lines, taken = [], [np.full(2, np.inf)]
-    for name, direction in directions.iterrows():
-        toward = np.r_[direction.to_numpy(), 0][:2]
-        tip = toward / max(np.abs(toward).max(), 1e-9) * 0.86 * reach
-        look = {"arrowstyle": "-|>", "color": INK, "linewidth": 1.3, "shrinkA": 0, "shrinkB": 0}
-        axis.annotate("", tip, (0, 0), arrowprops=look, zorder=4)
-        label, rise = short(str(name), 24), 0.05 * reach * (1 if tip[1] >= 0 else -1)
-        half_width = 0.0135 * reach * len(label)
-        spot = np.array([np.clip(tip[0], half_width - reach, reach - half_width), tip[1] + rise])
-        for shift in (0, 1.1, -2.2, 2.2, -3.3, -4.4, -5.5):
-            free = spot + np.array([0, shift * rise])
-            if (
-                abs(free[1]) < 0.98 * reach
-                and not (np.abs(np.array(taken) - free) < [0.5 * reach, 0.05 * reach]).all(axis=1).any()
-            ):
-                break
-        box = {"facecolor": "white", "edgecolor": "none", "pad": 1, "alpha": 0.85}
-        axis.text(*free, label, ha="center", va="center", fontweight="bold", fontsize=9, bbox=box, zorder=5)
-        taken.append(free)
-        lines.append(np.array([(0, 0), tip]))
-    return lines

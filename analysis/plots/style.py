@@ -6,23 +6,25 @@ from typing import Any
 
 import numpy as np
 import seaborn as sns
-from matplotlib import font_manager, rcParams
+from matplotlib import style
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 from analysis.plots.palette import BLUE, COLOURS, GREY, INK
 
+DEFAULT_FONT = "DejaVu Sans"  # comes with matplotlib, so it is the same on every machine
 WIDTH = 9.0
 _MARKERS = "os^Dv"
 _LONGEST_LABEL = 30
 
+style.use("default")  # not the user's matplotlibrc
 sns.set_theme(
     style="ticks",
     palette=COLOURS,
     font_scale=0.85,
     rc={
-        "font.family": ["DejaVu Sans"],
+        "font.family": [DEFAULT_FONT],
         "text.parse_math": False,  # an item may be called $x$
         "svg.fonttype": "none",  # text stays text, in any script
         "svg.hashsalt": "shape-space",
@@ -89,22 +91,3 @@ def category_styles(categories: Sequence[str]) -> dict[str, dict[str, Any]]:
 def short(name: str, longest: int = _LONGEST_LABEL) -> str:
     """Cut in the middle, as long names tend to differ at their ends."""
     return name if len(name) <= longest else name[: longest - longest // 3 - 1].rstrip() + "…" + name[-(longest // 3) :]
-
-
-def use_fonts_for(texts: Iterable[str]) -> None:
-    """Add installed fonts, as far as there are any, for the characters that the default font lacks."""
-    lacking = {ord(character) for text in texts if not text.isascii() for character in text}
-    default = font_manager.FontEntry(font_manager.findfont("DejaVu Sans"), name="DejaVu Sans")
-    fonts = sorted(
-        font_manager.fontManager.ttflist, key=lambda font: ("Sans" not in font.name, len(font.name), font.name)
-    )
-    families = []
-    for font in [default, *(font for font in fonts if not font.name.startswith(("Last Resort", "cm", "STIX")))]:
-        if (
-            lacking
-            and "Color" not in font.name
-            and (covered := lacking & font_manager.get_font(font.fname).get_charmap().keys())
-        ):
-            families.append(font.name)
-            lacking -= covered
-    rcParams["font.family"] = list(dict.fromkeys([default.name, *families]))

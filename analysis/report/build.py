@@ -9,7 +9,7 @@ from typing import Any
 from analysis.report.folder import PAGE, PROVENANCE, OutputFolder
 from analysis.report.provenance import origin
 from analysis.study.errors import StudyError
-from analysis.study.files import BUNDLED, locate_study
+from analysis.study.files import locate_study
 from analysis.study.settings import Parameters, Settings, read_toml
 
 
@@ -53,6 +53,7 @@ def _fill(
     from joblib import cpu_count
 
     from analysis.pipeline.run import Run
+    from analysis.report.aliases import without_paths
     from analysis.report.catalogue import notebooks
     from analysis.report.execution import Executor
     from analysis.study.loading import load_study
@@ -65,26 +66,26 @@ def _fill(
         folder.tell(f"Note: {note}")
     chosen = [notebook for notebook in notebooks() if all(map(study.has, notebook.needs))]
     folder.tell(f"{study.title}: running {len(chosen)} of the notebooks.")
-    # The workspace lies as deep as notebooks/, so the executed notebooks can find the study from there too.
-    where = (
-        toml.parent.name
-        if toml == BUNDLED / "data" / toml.parent.name / "study.toml"
-        else os.path.relpath(toml, workspace)
-    )
     executor = Executor(
         workspace,
         {"SHAPE_SPACE_CACHE": os.path.relpath(folder.cache, workspace), "SHAPE_SPACE_SCHEDULER": scheduler or ""},
     )
-    passed = given | {"study": where, "n_jobs": jobs}
+    passed = without_paths(study, toml, given, workspace) | {"n_jobs": jobs}
     executor.run_all(
         chosen, passed, jobs, lambda notebook, seconds: folder.tell(f"  {notebook.name} done in {seconds:.0f} s")
     )
+    for message in dict.fromkeys(executor.messages):
+        folder.tell(f"Warning from a notebook: {message}")
 
-    from analysis.report.page import write_page
+    from analysis.measures.spaces import at_fitted_level
+    from analysis.report.page import opening_cautions, write_page
 
     staged = workspace / "output"
     (staged / "notebooks").mkdir(parents=True)
     for notebook in chosen:
         (workspace / notebook.path.name).rename(staged / "notebooks" / notebook.path.name)
-    write_page(Run(study, staged, jobs, folder.cache))
-    return study.parameters
+    run = Run(study, staged, jobs, folder.cache)
+    write_page(run)
+    for caution in opening_cautions(run):
+        folder.tell(f"Note: {caution}")
+    return (at_fitted_level(study, run.table("stress")) if study.ratings else study).parameters

@@ -34,11 +34,15 @@ class Executor:
     def __init__(self, folder: Path, environment: dict[str, str]) -> None:
         self.folder = folder
         self.kernels: list[AsyncKernelManager] = []
+        self.messages: list[str] = []  # what the notebooks wrote to standard error
         # The kernels' own threads fill the cores, and BLAS threads would only spin against them.
         self.environment = {
             "OPENBLAS_NUM_THREADS": "1",
             "OMP_WAIT_POLICY": "PASSIVE",
             "PYTHONSAFEPATH": "1",
+            "PYTHONWARNINGS": "",
+            "MATPLOTLIBRC": str(Path(__file__).with_name("templates") / "matplotlibrc"),
+            "MPLBACKEND": "agg",
         } | environment
 
     def run_all(
@@ -83,11 +87,19 @@ class Executor:
             ) from None
         for part in (executed, *executed.cells):
             part.metadata.pop("papermill", None)  # timings and this machine's paths
+        self._take_messages(executed)
         nbformat.write(executed, target)
         return time.perf_counter() - start
 
+    def _take_messages(self, executed: nbformat.NotebookNode) -> None:
+        """A library's warning names files on this machine, so it is for the terminal, and not for the notebook."""
+        for cell in executed.cells:
+            for output in [output for output in cell.get("outputs", []) if output.get("name") == "stderr"]:
+                self.messages.append(output.text.strip())
+                cell.outputs.remove(output)
+
     def _manager_class(self, socket: Path) -> type[AsyncKernelManager]:
-        command = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
+        command = [sys.executable, "-m", "analysis.report.kernel", "-f", "{connection_file}"]
         options = ["--IPKernelApp.capture_fd_output=False", "--HistoryManager.enabled=False"]
         spec, kernels = KernelSpec(argv=command + options, env=self.environment, language="python"), self.kernels
 

@@ -5,8 +5,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from analysis.measures.arrows import graded_arrows
 from analysis.measures.dimensionality import focus_dimensions
-from analysis.measures.directions import feature_directions
+from analysis.measures.directions import FOUND, HOLDS
+from analysis.measures.structure import is_trusted
 from analysis.pipeline.run import Run
 from analysis.plots.palette import COLOURS
 from analysis.study.model import Study
@@ -19,17 +21,14 @@ def explorer_data(run: Run) -> dict[str, Any]:
     study, categories = run.study, run.study.categories
     if study.ratings:
         spaces, stress = run.table("spaces"), run.table("stress")
-        normals, degenerate = run.table("normals"), set(stress.loc[stress["degenerate"], "dimensions"])
-        directions = (
-            {}
-            if normals is None
-            else {axes: feature_directions(normals, axes, run.parameters.learner) for axes in spaces}
-        )
+        degenerate = set(stress.loc[stress["degenerate"], "dimensions"])
+        directions = {axes: _rated_directions(run, axes) for axes in spaces} if study.has("features") else {}
         first = focus_dimensions(run.table("dimensionality"))
     else:
         spaces, degenerate = run.table("term_spaces"), set()
         first = max(spaces)
-        directions = {first: run.table("term_groups").set_index("group")[spaces[first].columns][:_MOST_GROUPS]}
+        groups = run.table("term_groups").set_index("group")[spaces[first].columns][:_MOST_GROUPS]
+        directions = {first: groups.assign(grade=HOLDS)}  # each passed the test against decoys
     return {
         "items": list(study.items),
         "categories": None if categories is None else list(categories.fillna("(none)")),
@@ -39,24 +38,32 @@ def explorer_data(run: Run) -> dict[str, Any]:
                 "dimensions": axes,
                 "degenerate": axes in degenerate,
                 "points": _listed(space),
-                "directions": list(zip(directions[axes].index, _listed(directions[axes]), strict=True))
-                if axes in directions
-                else [],
+                "directions": _entries(directions[axes], space) if axes in directions else [],
             }
             for axes, space in spaces.items()
         ],
         "first": first,
-        "namedFirst": study.documents is not None,
+        "fromTexts": study.documents is not None,
+        "bar": FOUND,
         "neighbours": _neighbours(study.dissimilarities.to_numpy()),
         "colours": COLOURS,
         "simulated": study.simulated,
     }
 
 
+def _rated_directions(run: Run, axes: int) -> pd.DataFrame:
+    trusted = is_trusted(run.table("stress"), run.table("structure"), axes)
+    return graded_arrows(run.study, run.table("directions"), run.table("normals"), axes, trusted)
+
+
+def _entries(directions: pd.DataFrame, space: pd.DataFrame) -> list[tuple[str, list[float | None], str]]:
+    return list(zip(directions.index, _listed(directions[space.columns]), directions["grade"], strict=True))
+
+
 def _colourings(study: Study, space: pd.DataFrame, directions: pd.DataFrame | None) -> list[tuple[str, list[Any]]]:
     """The rated features, or failing those the positions along the directions."""
     if (values := study.mean_features) is None:
-        values = space.iloc[:, :0] if directions is None else space @ directions.T
+        values = space.iloc[:, :0] if directions is None else space @ directions[space.columns].T
     return list(zip(values.columns, _listed(values.T), strict=True))
 
 

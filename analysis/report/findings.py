@@ -1,27 +1,44 @@
 """Sentences built from the tables, for the notebooks and for the top of the page."""
 
+import numpy as np
 import pandas as pd
 
 from analysis.measures.comparison import Check
-from analysis.measures.dimensionality import chosen_dimensions, focus_dimensions
-from analysis.measures.directions import FOUND, mean_kappas
+from analysis.measures.dimensionality import chosen_dimensions, focus_dimensions, p_tau_above
+from analysis.measures.directions import FOUND, mean_kappas, reaches
+from analysis.measures.structure import has_structure
+from analysis.study.chance import BEYOND_CHANCE, SIGNIFICANT
 from analysis.study.model import Study
-from analysis.wording import listing, spans
+from analysis.study.ratings import Ratings
+from analysis.wording import listing, number, spans
 
-SIGNIFICANT = 0.05
+KAPPA_MARKS = (FOUND, 1)  # which rounding must not reach
+P_MARKS = (0, BEYOND_CHANCE, SIGNIFICANT)
 
 
-def search_warnings(stress: pd.DataFrame) -> str:
-    degenerate = stress.loc[stress["degenerate"], "dimensions"]
-    lonely = stress.loc[(stress["starts_agreeing"] == 1) & ~stress["degenerate"], "dimensions"]
-    sentences = [
-        f"The space is degenerate in {spans(degenerate)}: its points have collapsed or its stress is near zero,"
-        " so the ratings do not fix it."
-    ] * bool(len(degenerate))
-    sentences += [
-        f"In {spans(lonely)}, only one start reached the best configuration, so a better one may exist: raise n_init."
-    ] * bool(len(lonely))
-    return " ".join(sentences)
+def over_conditions(study: Study) -> str:
+    conditions = study.classes.columns.unique("condition") if study.has("features") else []
+    return f"A feature's kappa is its mean over the conditions {listing(conditions)}." if len(conditions) > 1 else ""
+
+
+def agreement(ceiling: pd.DataFrame, ratings: Ratings) -> str:
+    row, sentences = ceiling.iloc[0], []
+    if row["lower"] > 0:
+        sentences.append(f"The ceiling for one rater is between {number(row['lower'], 0)} and {row['upper']:.2f}.")
+    elif row["lower"] <= 0:
+        sentences.append(
+            f"The raters do not agree: on average, one correlates {number(row['lower'], 0)} with the rest."
+        )
+    if row["reliability"] > 0:
+        pairs = "" if np.bincount(ratings.pair).min() > 1 else "On pairs that both halves of the raters rated, "
+        sentence = (
+            f"{pairs}the mean matrix has a reliability of {number(row['reliability'], 0, 1)}, so the ceiling for it is"
+            f" {number(row['mean_matrix'], 0, 1)}."
+        )
+        sentences.append(sentence[0].upper() + sentence[1:])
+    elif row["split_half"] <= 0:
+        sentences.append("Two halves of the raters do not correlate positively, so no reliability can be given.")
+    return " ".join(sentences) or "The raters share too few pairs for their agreement to be measured."
 
 
 def stress_beside_published(stress: pd.DataFrame, published: pd.Series) -> str:
@@ -37,17 +54,21 @@ def scoring_check(check: Check, what: str) -> str:
     return f"On the published coordinates, this scoring gives {check.equal} of the {check.compared} published {what}."
 
 
-def dimensionality(table: pd.DataFrame) -> str:
+def dimensionality(table: pd.DataFrame, structure: pd.DataFrame) -> str:
     if (chosen := chosen_dimensions(table)) is None:
         return "No dimensionality can be chosen: every space is degenerate, or too few pairs can be held out."
-    tau = table.set_index("dimensions").loc[chosen, "tau_held_out"]
-    edge = " That is the highest one tried, so more may do better." * (chosen == max(table["dimensions"]))
-    return f"Pairs held out of the scaling choose {chosen}-D, which predicts them with Kendall's tau {tau:.2f}.{edge}"
+    if not has_structure(structure):
+        return f"With no structure shown, the choice of {chosen}-D means little. It stands in where one is needed."
+    tau = number(table.set_index("dimensions").loc[chosen, "tau_held_out"], 0, 1)
+    if len(table) == 1:
+        return f"Only {chosen}-D was fitted. It predicts pairs held out of the scaling with Kendall's tau {tau}."
+    edge = " That is the highest one tried, so more may do better." if chosen == max(table["dimensions"]) else ""
+    return f"Pairs held out of the scaling choose {chosen}-D, which predicts them with Kendall's tau {tau}.{edge}"
 
 
 def first_found(table: pd.DataFrame, column: str = "kappa", model: str = "svm") -> str:
     """Where each feature's kappa first reaches the mark."""
-    found = mean_kappas(table, column, model) >= FOUND - 1e-9
+    found = reaches(mean_kappas(table, column, model), FOUND)
     first, never = found.idxmax(axis=1)[found.any(axis=1)], found.index[~found.any(axis=1)]
     parts = [f"in {axes}-D for {listing(names.index)}" for axes, names in first.groupby(first)]
     reached = f"kappa first reaches {FOUND} {'; '.join(parts)}" if parts else ""
@@ -105,48 +126,60 @@ def published_size(regions: pd.DataFrame) -> str:
 
 
 def verdicts(claims: pd.DataFrame, study: Study) -> list[tuple[str, list[str]]]:
-    """The claims, grouped under what became of them."""
+    """The claims with their sizes, grouped under what became of them."""
     first = "Reproduces" if study.claims and study.published.tables else "Holds in sample"
+    weak = f"Weak (above chance, but kappa is below {FOUND})"
     headings = {
         ("holds", "holds"): f"{first}, and holds out of sample",
-        ("holds", "fails"): f"{first}, but fails out of sample",
         ("holds", "not judged"): f"{first}; no out-of-sample test",
+        ("holds", "weak"): f"{first}, but is weak out of sample",
+        ("holds", "not shown"): f"{first}, but is not shown out of sample",
+        ("holds", "fails"): f"{first}, but fails out of sample",
+        ("weak", "holds"): "Weak in sample, yet holds out of sample",
+        **{("weak", other): weak for other in ("weak", "not shown", "not judged")},
         ("fails", "holds"): "Fails in sample, yet holds out of sample",
         ("fails", "fails"): "Fails, in sample and out of it",
         ("fails", "not judged"): "Fails; no out-of-sample test",
+        **{("not shown", other): "Not shown by these data" for other in ("not shown", "not judged")},
         ("not judged", "not judged"): "Cannot be judged by this run",
     }
-    groups = {key: list(rows["claim"]) for key, rows in claims.groupby(["verdict", "verdict_held_out"])}
-    return [(heading, groups[key]) for key, heading in headings.items() if key in groups]
+    groups: dict[str, list[str]] = {heading: [] for heading in headings.values()}
+    for row in claims.itertuples():
+        groups[headings[row.verdict, row.verdict_held_out]].append(
+            f"{row.claim} ({row.effect})" if row.effect else row.claim
+        )
+    return [(heading, names) for heading, names in groups.items() if names]
 
 
-def beyond_baselines(spaces: pd.DataFrame, baselines: pd.DataFrame) -> str:
+def beyond_baselines(study: Study, spaces: pd.DataFrame, baselines: pd.DataFrame, stress: pd.DataFrame) -> str:
     if not len(baselines):
         return "There is no baseline to compare with."
-    bar, ahead = baselines["tau"].max(), spaces.index[spaces["tau_held_out"] > baselines["tau"].max()]
+    bar = baselines["tau"].max()
+    taus = spaces["tau_held_out"].drop(stress.loc[stress["degenerate"], "dimensions"]).dropna()
+    ahead = taus.index[p_tau_above(study, taus.to_numpy(), max(bar, 0)) <= BEYOND_CHANCE] if len(taus) else []
     where = f"beats that in {spans(ahead)}" if len(ahead) else "never beats that"
     return (
-        f"The best baseline ({baselines['tau'].idxmax()}) has a tau of {bar:.2f}. On held-out pairs, the space {where}."
+        f"The best baseline ({baselines['tau'].idxmax()}) has a tau of {number(bar)}. On held-out pairs, the space"
+        f" {where} by more than chance (p ≤ {BEYOND_CHANCE})."
     )
 
 
-def regions(table: pd.DataFrame) -> str:
-    below = {name: spans(table.loc[table[f"{name}_p"] < SIGNIFICANT, "dimensions"]) for name in ("size", "overlap")}
-    size, overlap = (below[name] or "no dimensionality" for name in ("size", "overlap"))
+def regions(table: pd.DataFrame, stress: pd.DataFrame) -> str:
+    sound = table[table["dimensions"].isin(stress.loc[~stress["degenerate"], "dimensions"])]
+    size, overlap = (
+        spans(sound.loc[sound[column] < SIGNIFICANT, "dimensions"]) or "no dimensionality"
+        for column in ("size_p", "overlap_p")
+    )
     return (
-        f"Against {table['shuffles'].iloc[0]:,} shuffles (p < {SIGNIFICANT}), the categories are smaller in {size},"
-        f" and overlap less in {overlap}."
+        f"Against {table['shuffles'].iloc[0]:,} shuffles (p < {SIGNIFICANT}, not corrected for the number of tests),"
+        f" the categories are smaller in {size}, and overlap less in {overlap}."
     )
 
 
-def resamples(refits: pd.DataFrame, ceiling: pd.DataFrame) -> str:
+def resamples(refits: pd.DataFrame) -> str:
     if not len(refits):
         return "The raters cannot be resampled: they share too few pairs for a resample to hold the items together."
-    lower, upper, reliability = ceiling.loc[0, ["lower", "upper", "reliability"]]
-    return (
-        f"These are {refits['resample'].nunique():,} resamples. The noise ceiling for one rater is {lower:.2f} to"
-        f" {upper:.2f}, and the mean matrix has a reliability of {reliability:.2f}."
-    )
+    return f"These are {refits['resample'].nunique():,} resamples."
 
 
 def learners(table: pd.DataFrame, axes: int) -> str:
@@ -157,7 +190,7 @@ def learners(table: pd.DataFrame, axes: int) -> str:
         .mean()
         .drop("hard-margin")
     )
-    kappas, found = means["kappa_held_out"], _kappas_by_learner(table, axes) >= FOUND - 1e-9
+    kappas, found = means["kappa_held_out"], reaches(_kappas_by_learner(table, axes), FOUND)
     disputed = found.columns[found.nunique() > 1]
     verdict = (
         f"They disagree on whether it reaches {FOUND} for {listing(disputed)}."
@@ -165,10 +198,14 @@ def learners(table: pd.DataFrame, axes: int) -> str:
         else f"They agree on which features reach {FOUND}."
     )
     return (
-        f"In {axes}-D, the learners' mean held-out kappa runs from {kappas.min():.2f} to {kappas.max():.2f}, and the"
-        f" SVM's is {kappas['svm']:.2f}. {verdict} On average, the direction farthest from the SVM's is"
+        f"In {axes}-D, the learners' mean held-out kappa runs from {_kappa(kappas.min())} to {_kappa(kappas.max())},"
+        f" and the SVM's is {_kappa(kappas['svm'])}. {verdict} On average, the direction farthest from the SVM's is"
         f" {means['angle'].max():.0f}° away ({means['angle'].idxmax()})."
     )
+
+
+def _kappa(value: float) -> str:
+    return number(value, *KAPPA_MARKS)
 
 
 def _kappas_by_learner(table: pd.DataFrame, axes: int) -> pd.DataFrame:
@@ -183,17 +220,15 @@ def curved_rescue(table: pd.DataFrame, key: tuple[str, str] | None, axes: int) -
         return "The study has no such feature on a plane, so there is nothing for a curve to rescue."
     kappas = rows.set_index("learner")["kappa_held_out"]
     curved = kappas[kappas.index.str.contains(" ")]
-    outcome = (
-        "rescues it"
-        if curved.max() >= FOUND > kappas["svm"]
-        else "does not rescue it"
-        if curved.max() < FOUND
-        else "is not needed"
-    )
+    if reaches(kappas["svm"], FOUND):
+        outcome = "is not needed"
+    elif reaches(curved.max(), FOUND):
+        outcome = "reaches it, though the best of several learners can do so by luck"
+    else:
+        outcome = "does not rescue it"
     return (
-        f"On held-out items in {axes}-D, the line has a kappa of {kappas['svm']:.2f} and the best of"
-        f" {len(curved)} kernel"
-        f" learners {curved.max():.2f}. By the mark of {FOUND}, a curved boundary {outcome}."
+        f"On held-out items in {axes}-D, the line has a kappa of {_kappa(kappas['svm'])} and the best of"
+        f" {len(curved)} kernel learners {_kappa(curved.max())}. By the mark of {FOUND}, a curved boundary {outcome}."
     )
 
 
@@ -213,7 +248,7 @@ def terms(table: pd.DataFrame, groups: pd.DataFrame, rate: float) -> list[str]:
 def mapping(table: pd.DataFrame, dimensionality: pd.DataFrame) -> str:
     axes = focus_dimensions(dimensionality)
     best = table[table["dimensions"] == axes].nlargest(1, "r2_held_out").iloc[0]
-    return (
-        f"From its picture alone, a held-out item is placed in {axes}-D with an R² of {best['r2_held_out']:.2f}"
-        f" ({best['encoder']})."
-    )
+    if best["r2_held_out"] <= 0:
+        return f"No encoder places a held-out item in {axes}-D from its picture: the best R² is not above 0."
+    r2 = number(best["r2_held_out"], 0, 1)
+    return f"From its picture alone, a held-out item is placed in {axes}-D with an R² of {r2} ({best['encoder']})."

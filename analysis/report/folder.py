@@ -18,19 +18,19 @@ from analysis.disk import file_digest
 from analysis.study.errors import StudyError
 
 PAGE, PROVENANCE = "index.html", "provenance.json"
-_PRIVATE = ".shape-space"
+PRIVATE = ".shape-space"
 
 
 class OutputFolder:
     def __init__(self, path: Path, tell: Callable[[str], None]) -> None:
-        self.path, self.tell, self.cache = path, tell, path / _PRIVATE / "cache"
-        self._pending = path / _PRIVATE / "pending.json"  # lists the files of a report that is being moved in
+        self.path, self.tell, self.cache = path, tell, path / PRIVATE / "cache"
+        self._pending = path / PRIVATE / "pending.json"  # lists the files of a report that is being moved in
 
     @contextmanager
     def locked(self) -> Iterator[None]:
         """A second run into the same folder waits for the first."""
         self.cache.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(self.path / _PRIVATE / "lock")
+        lock = FileLock(self.path / PRIVATE / "lock")
         try:
             lock.acquire(blocking=False)
         except Timeout:
@@ -49,9 +49,9 @@ class OutputFolder:
 
     def new_workspace(self) -> Path:
         """An empty folder for a run to work in. Those that failed runs left are cleared."""
-        for old in self.path.glob(f"{_PRIVATE}-run-*"):
+        for old in self.path.glob(f"{PRIVATE}-run-*"):
             shutil.rmtree(old, ignore_errors=True)
-        return Path(tempfile.mkdtemp(prefix=f"{_PRIVATE}-run-", dir=self.path))
+        return Path(tempfile.mkdtemp(prefix=f"{PRIVATE}-run-", dir=self.path))
 
     def refuse_foreign(self, names: list[str]) -> None:
         ours = self._written_before()

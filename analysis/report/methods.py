@@ -1,73 +1,201 @@
-"""A methods paragraph for a paper, built from what a run did."""
+"""A methods paragraph for a paper. Every clause is built from what the run did."""
 
-from analysis.measures.dimensionality import FOLD_STARTS
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+
+from analysis.measures.dimensionality import FOLD_STARTS, chosen_dimensions, deal_pairs
 from analysis.measures.distances import MOST_PAIRS
 from analysis.measures.resampling import warm_starts
+from analysis.measures.structure import has_structure
 from analysis.pipeline.identity import versions
 from analysis.pipeline.run import Run
-from analysis.study.classes import DEFAULT_SHARE
-from analysis.wording import spans
+from analysis.report.cautions import SCALING
+from analysis.study.chance import BEYOND_CHANCE, FEWEST_SHUFFLES
+from analysis.study.classes import DEFAULT_SHARE, class_size
+from analysis.study.model import Study
+from analysis.wording import counted, listing, spans
 
 
 def methods_paragraph(run: Run) -> str:
-    parts = ["All data were simulated."] * run.study.simulated + (
-        _ratings(run) if run.study.ratings else _documents(run)
-    )
+    sentences = ["All data were simulated."] if run.study.simulated else []
+    if run.study.ratings:
+        for part in (_data, _scaling, _choice, _structure, _regions, _directions, _resamples, _pictures, _verdicts):
+            sentences += part(run)
+    else:
+        sentences += _documents(run)
     software = f"shape-space {versions().get('shape-space', '')}".strip()
-    return " ".join([*parts, f"The analysis ran in {software} with random seed {run.parameters.seed}."])
+    return " ".join([*sentences, f"The analysis ran in {software} with random seed {run.parameters.seed}."])
 
 
-def _ratings(run: Run) -> list[str]:
-    study, used, ratings = run.study, run.parameters, run.study.require("ratings")
-    pairs, who = ratings.pair[-1] + 1, f" from {len(ratings.raters):,} raters" * bool(len(ratings.raters))
-    reversal = f", and subtracted from the highest value given ({ratings.values.max():g})" * (
-        ratings.are == "similarities"
-    )
-    parts = [
-        f"We analysed {len(ratings.values):,} {ratings.are}{who},"
-        f" covering {pairs:,} pairs of {len(study.items):,} items.",
-        f"Each pair was represented by its {used.aggregate}{reversal}.",
-        f"Spaces in {spans(used.dimensions)} were fitted by {used.level} multidimensional scaling"
-        f"{f' with {used.ties} ties' * (used.level == 'ordinal')}, minimising stress-1 from {used.n_init} starts, and"
-        " were centred and scaled to a root mean squared length of 1.",
-        f"Each was refitted from {min(FOLD_STARTS, used.n_init)} starts in"
-        f" {run.table('held_out_taus')['fold'].nunique()}-fold"
-        " cross-validation over pairs, and we chose the fewest dimensions whose held-out Kendall's tau-b was within one"
-        " standard error of the best.",
+def _data(run: Run) -> list[str]:
+    ratings = run.study.require("ratings")
+    pairs = ratings.pair[-1] + 1
+    who = f" from {len(ratings.raters):,} raters" if len(ratings.raters) else ""
+    sentences = [
+        f"We analysed {len(ratings.values):,} {ratings.are}{who}, covering {pairs:,} pairs of"
+        f" {len(run.study.items):,} items."
     ]
-    parts += [f"Other values of tau were computed on a random {MOST_PAIRS:,} pairs."] * int(pairs > MOST_PAIRS)
-    if study.has("categories"):
-        shuffles = run.table("regions")["shuffles"].iloc[0]
-        parts.append(
-            "The overlap of the categories' convex hulls, and their size,"
-            f" were compared with {shuffles:,} shuffles of the labels."
+    if len(ratings.values) > pairs:
+        sentences.append(f"Each pair was represented by its {run.parameters.aggregate}.")
+    if ratings.are == "similarities":
+        sentences.append(f"Similarities were subtracted from the highest value given ({ratings.values.max():g}).")
+    return sentences
+
+
+def _scaling(run: Run) -> list[str]:
+    used, level = run.parameters, run.table("stress")["level"].iloc[0]
+    ties = f" with {used.ties} ties" if level == "ordinal" else ""
+    sentences = [
+        f"We fitted {spans(used.dimensions)} by {SCALING[level].replace('scaling', 'multidimensional scaling')}{ties},"
+        f" minimising stress-1 from {counted(used.n_init, 'start')}, and centred and scaled each space to a root mean"
+        " squared length of 1."
+    ]
+    if used.level == "auto" and level != "ordinal":
+        tried = "Ordinal scaling was" if level == "interval" else "Ordinal and interval scaling were"
+        sentences.append(f"{tried} tried first, and gave degenerate spaces.")
+    return sentences
+
+
+def _choice(run: Run) -> list[str]:
+    used, table = run.parameters, run.table("dimensionality")
+    fold, usable = deal_pairs(run.study)
+    if not usable:
+        return ["There were too few pairs for cross-validation."]
+    kept = ", in which a spanning tree of pairs was never held out" if (fold < 0).any() else ""
+    sentences = [
+        f"Each space was refitted from {counted(min(FOLD_STARTS, used.n_init), 'start')} for"
+        f" {counted(len(usable), 'fold')} of a cross-validation over pairs{kept}, and scored by Kendall's tau-b."
+    ]
+    if len(table) > 1 and (chosen := chosen_dimensions(table)):
+        aside = ", leaving degenerate spaces aside" if table["degenerate"].any() else ""
+        sentences.append(
+            f"We chose {chosen}-D, the fewest dimensions whose held-out tau was within one standard error of the"
+            f" best{aside}."
         )
-    if study.has("features"):
-        classes = f"its top and bottom {used.class_share or DEFAULT_SHARE:.0%} of items"
-        classes = (
-            "its given high and low items" if study.named_classes is not None and not used.class_share else classes
-        )
-        parts.append(
-            f"For each feature, a linear SVM (squared hinge loss, C = {used.C:g}) separated {classes}."
-            " Its normal was scored by"
-            " Cohen's kappa, at the best threshold on the training items and by leave-one-out prediction. P-values came"
-            f" from {used.n_permutations:,} permutations of the items, corrected over all features, conditions and"
-            " dimensionalities by Westfall and Young's step-down method."
-        )
-        parts += [f"The directions on maps come from the learner {used.learner!r}."] * (used.learner != "svm")
-    if study.has("raters") and (resamples := run.table("refits")["resample"].nunique()):
-        shaken = spans(axes for axes, starts in warm_starts(study, used.dimensions).items() if starts > 1)
-        parts.append(
-            f"Intervals came from {resamples:,} resamples of raters within blocks, each refitted from the full solution"
-            f"{f', and in {shaken} also from at least 15 random starts' * bool(shaken)}."
-        )
-    if study.has("images"):
-        parts.append(
-            "Pictures were mapped into each space by kernel ridge regression on image features,"
-            " scored by variance-weighted"
-            " R² in cross-validation, with every setting chosen inside the training folds."
-        )
-    return parts
+    if len(fold) > MOST_PAIRS:
+        sentences.append(f"Other values of tau were computed on a random {MOST_PAIRS:,} pairs.")
+    return sentences
+
+
+def _structure(run: Run) -> list[str]:
+    row, study = run.table("structure").iloc[0], run.study
+    sampled = row["ratings"] < len(study.require("ratings").values)
+    what = f"a random {row['ratings']:,} of the ratings" if sampled else "the ratings"
+    return [
+        f"To test for structure, the stress of a {row['dimensions']}-D interval fit to {what} was compared with that"
+        f" for {row['shuffles']} shuffles of them{' within raters' if study.has('raters') else ''}."
+    ]
+
+
+def _regions(run: Run) -> list[str]:
+    if not run.study.has("categories"):
+        return []
+    return [
+        "The overlap of the categories' convex hulls, and their size, were compared with"
+        f" {run.table('regions')['shuffles'].iloc[0]:,} shuffles of the labels."
+    ]
+
+
+def _directions(run: Run) -> list[str]:
+    study, used = run.study, run.parameters
+    if not study.has("features"):
+        return []
+    features, conditions = (len(study.classes.columns.unique(level)) for level in ("feature", "condition"))
+    counts = {"features": features, "conditions": conditions, "dimensionalities": len(used.dimensions)}
+    several = [name for name, count in counts.items() if count > 1]
+    correction = f", corrected over all {listing(several)} by Westfall and Young's step-down method" if several else ""
+    sentences = [
+        f"For each feature{' and condition' if conditions > 1 else ''}, a linear SVM (squared hinge loss,"
+        f" C = {used.C:g}) separated a high class from a low one.",
+        *_classes(study),
+        "The SVM's normal was scored by Cohen's kappa, at the best threshold on the training items and by leave-one-out"
+        " prediction.",
+        f"P-values for kappa came from {used.n_permutations:,} permutations of the items{correction}.",
+        "Whether a feature changes across a space was tested by the R² of its values or ranks on the coordinates,"
+        f" against {max(used.n_permutations, FEWEST_SHUFFLES):,} permutations"
+        f"{', corrected over the features' if features > 1 else ''}.",
+    ]
+    if conditions > 1:
+        sentences.append("A feature's kappa and R² are means over its conditions.")
+    if used.learner != "svm":
+        sentences.append(f"The directions on maps come from the learner {used.learner!r}.")
+    return sentences
+
+
+def _classes(study: Study) -> list[str]:
+    """One sentence for each way in which classes were made, with the sizes that they came to."""
+    share, ways = study.parameters.class_share or DEFAULT_SHARE, {}
+    tied = f"cut at {share:.0%} from each end, keeping tied items together"
+    given = study.named_classes.columns if study.named_classes is not None and not study.parameters.class_share else []
+    for key, signs in study.classes.items():
+        values = study.require("features")[key].dropna()
+        size = class_size(len(values), share)
+        if key in given:
+            way = "given in a file"
+        elif values.nunique() == 2:
+            way = "the feature's two values"
+        elif abs(size - share * len(values)) > 0.5 + 1e-6:
+            way = "the highest and lowest items"
+        elif (signs > 0).sum() == (signs < 0).sum() == size:
+            way = f"the top and bottom {share:.0%} of the rated items"
+        else:
+            way = tied
+        ways[key] = way
+    by_way = pd.Series(ways).rename_axis(study.classes.columns.names)
+    sentences = []
+    for way, own in by_way.groupby(by_way, sort=False):
+        signs = study.classes[own.index]
+        sizes = np.r_[(signs > 0).sum(), (signs < 0).sum()]
+        spread = " to ".join(dict.fromkeys([f"{sizes.min():,}", f"{sizes.max():,}"]))
+        names = [_name(study, own.index, feature) for feature in own.index.unique("feature")]
+        subject = "The classes" if len(own) == len(by_way) else f"For {listing(names)}, the classes"
+        sentences.append(f"{subject} were {way} ({spread} items each).")
+        if way == tied and len(own) > 1:
+            key = (signs != 0).sum().idxmax()
+            high, low = (signs[key] > 0).sum(), (signs[key] < 0).sum()
+            largest = _name(study, [key], key[0])
+            sentences.append(f"Ties made them largest for {largest}, with {high:,} high and {low:,} low items.")
+    return sentences
+
+
+def _name(study: Study, keys: Iterable[tuple[str, str]], feature: str) -> str:
+    """The feature, with its conditions if `keys` holds only some of them."""
+    conditions = [condition for name, condition in keys if name == feature]
+    return feature if len(conditions) == study.classes[feature].shape[1] else f"{feature} ({listing(conditions)})"
+
+
+def _resamples(run: Run) -> list[str]:
+    if not run.study.has("raters") or not len(refits := run.table("refits")):
+        return []
+    blocks = run.table("raters")["block"].nunique()
+    within = f", within {blocks:,} blocks of raters who shared pairs" if blocks > 1 else ""
+    starts = warm_starts(run.study, run.parameters.dimensions)
+    shaken = {axes: count - 1 for axes, count in starts.items() if count > 1}
+    also = f", and in {spans(shaken)} also from at least {min(shaken.values())} random starts" if shaken else ""
+    return [
+        f"We drew {refits['resample'].nunique():,} resamples of the raters{within}, and refitted each from the full"
+        f" solution{also}."
+    ]
+
+
+def _pictures(run: Run) -> list[str]:
+    if not run.study.has("images"):
+        return []
+    return [
+        "Pictures were mapped into each space by kernel ridge regression on image features"
+        f" ({listing(run.table('mapping')['encoder'].unique())}), scored by variance-weighted R² in cross-validation,"
+        " with each regression's settings chosen inside the training folds."
+    ]
+
+
+def _verdicts(run: Run) -> list[str]:
+    if run.study.claims is not None:
+        return []
+    if not has_structure(run.table("structure")):
+        return [f"The test for structure did not reach p ≤ {BEYOND_CHANCE}, so no other claim was judged."]
+    return [f"Each kind of claim had to beat chance at p ≤ {BEYOND_CHANCE}, which allows for up to five kinds."]
 
 
 def _documents(run: Run) -> list[str]:

@@ -7,7 +7,7 @@ import base64
 import html
 import io
 import os
-import warnings
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
@@ -15,9 +15,11 @@ from IPython.display import display
 
 from analysis.disk import write_whole
 from analysis.pipeline.run import Run
+from analysis.report.aliases import with_paths
 from analysis.study.loading import load_study
 from analysis.study.model import HOW_TO_ADD
 from analysis.study.settings import Parameters
+from analysis.wording import number
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -39,12 +41,12 @@ class NotebookRun(Run):
             self.say(f"Skipped. To get this part, add {HOW_TO_ADD[part]}.")
         return self.study.has(part)
 
-    def show_table(self, table: pd.DataFrame | pd.Series, digits: int = 2) -> None:
-        """Round and show a table. An index without a name is left out."""
+    def show_table(self, table: pd.DataFrame | pd.Series, digits: int = 2, marks: Sequence[float] = ()) -> None:
+        """Round and show a table, but round no number onto one of `marks`. An index without a name is left out."""
         table = pd.DataFrame(table)
         table = table.rename(columns=lambda name: f"{name}-D") if table.columns.name == "dimensions" else table
         table = table.reset_index(drop=table.index.names == [None], allow_duplicates=True).rename_axis(columns=None)
-        cells = table[:_MOST_ROWS].astype(object).map(lambda cell: _cell_text(cell, digits))
+        cells = table[:_MOST_ROWS].astype(object).map(lambda cell: _cell_text(cell, digits, marks))
         remarks = ["Simulated data."] * self.study.simulated + [f"{_MOST_ROWS} of {len(table):,} rows."] * (
             len(table) > _MOST_ROWS
         )
@@ -76,20 +78,21 @@ class NotebookRun(Run):
 
 def open_run(cell: dict[str, Any]) -> NotebookRun:
     """The run that a notebook's parameters cell describes. Pass `globals()`."""
-    from analysis.plots.style import use_fonts_for
+    from analysis.plots.fonts import use_fonts_for
 
+    cell = with_paths(cell)
     declared = cell.keys() & Parameters.model_fields.keys()
     study = load_study(cell["study"], **{name: cell[name] for name in declared if cell[name] is not None})
     names = [*study.items, *(study.documents.terms if study.documents else ()), *map("".join, study.classes.columns)]
+    names += [variant.name for variant, _ in study.variants or ()]
     use_fonts_for(names + ([] if study.categories is None else list(study.categories.dropna())))
-    warnings.filterwarnings("ignore", "Glyph .* missing")  # the page and the SVG files use the reader's fonts
     cache, scheduler = os.environ.get("SHAPE_SPACE_CACHE"), os.environ.get("SHAPE_SPACE_SCHEDULER")
     return NotebookRun(study, cell["output"], cell["n_jobs"], cache, scheduler, declared)
 
 
-def _cell_text(cell: Any, digits: int) -> str:
+def _cell_text(cell: Any, digits: int, marks: Sequence[float]) -> str:
     if pd.isna(cell):
         return ""
     if isinstance(cell, float):
-        return f"{round(cell, 9):z.{digits}f}"  # rounding twice keeps the last bit from deciding an exact half
+        return number(cell, *marks, digits=digits)
     return ("yes" if cell else "no") if isinstance(cell, bool) else str(cell)

@@ -12,6 +12,7 @@ from analysis.scaling.halves import dense_pairs, refuse_other_tables
 from analysis.scaling.kernels.layout import INTERVAL, RATIO, Pairs
 from analysis.scaling.procrustes import with_fixed_signs
 from analysis.scaling.validation import square_matrix
+from analysis.ties import mid_ranks
 
 _ITEMS_PER_AXIS_FOR_LANCZOS = 40
 _SPARSE, _PIVOTS = 0.25, 30
@@ -52,7 +53,7 @@ def classical_start(pairs: Pairs, axes: int) -> np.ndarray:
     if pairs.model in (INTERVAL, RATIO):
         squares = (pairs.values - (pairs.values[0] if pairs.model == INTERVAL else 0)) ** 2
     else:
-        squares = np.repeat((pairs.edges[:-1] + pairs.edges[1:]) / 2, np.diff(pairs.edges))
+        squares = mid_ranks(pairs.edges)
     shape, density = (pairs.items, pairs.items), 2 * len(squares) / (pairs.items * (pairs.items - 1))
     excess = sparse.coo_array(((squares / squares.mean() - 1) / density, (pairs.first, pairs.second)), shape=shape)
     excess = excess.toarray() if density > _SPARSE else excess.tocsr()

@@ -13,6 +13,8 @@ from analysis.scaling.validation import rated_pairs
 NEAR_ZERO_STRESS = 1e-3
 _COLLAPSED_DISTANCE = 0.01  # of the configuration's radius
 _COLLAPSED_SHARE = 0.1  # of the pairs, leaving aside the most alike
+_CLUMP_REACH = 0.25  # of the radius; in sound spaces, the typical item lies at 0.7 or more from the middle
+_MOST_STRAYS = 0.25  # of the items
 _BAND = 2**20
 
 
@@ -32,9 +34,18 @@ def diagnose(problem: Problem, points: np.ndarray) -> Diagnosis:
         squares = (distances[band] - disparities[band]) ** 2 * (pairs.weights[band] if len(pairs.weights) else 1)
         blame += sum(np.bincount(end[band], squares, pairs.items) for end in (pairs.first, pairs.second))
     collapsed = (distances[pairs.edges[1] :] < _COLLAPSED_DISTANCE).mean() > _COLLAPSED_SHARE
-    degenerate = {"ordinal": collapsed or fit < NEAR_ZERO_STRESS, "interval": collapsed}.get(problem.level)
+    if problem.level == "ordinal":
+        degenerate = collapsed or fit < NEAR_ZERO_STRESS or strays(points).any()
+    else:
+        degenerate = collapsed and problem.level != "ratio"
     fitted = np.add.reduceat(disparities, problem.knot_edges[:-1]) / np.diff(problem.knot_edges)
     return Diagnosis(fit, blame[problem.rank] / (blame.sum() or 1), bool(degenerate), np.c_[problem.knots, fitted])
+
+
+def strays(points: np.ndarray) -> np.ndarray:
+    """Which items lie outside the clump, if most items are squeezed into one. Otherwise none."""
+    outside = np.linalg.norm(points - np.median(points, axis=0), axis=1) > _CLUMP_REACH * radius(points)
+    return outside & (outside.mean() <= _MOST_STRAYS)
 
 
 def stress(

@@ -26,8 +26,9 @@ class MDS(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     Parameters
     ----------
     n_components : int, default=2
-    level : {"ordinal", "interval", "ratio"}, default="ordinal"
-        Distances should follow the dissimilarities' order, a rising line, or a line through zero.
+    level : {"ordinal", "interval", "ratio", "ranks"}, default="ordinal"
+        Distances should follow the dissimilarities' order, a rising line, a line through zero, or a rising line in
+        the dissimilarities' ranks, which no outlier can collapse.
     ties : {"primary", "secondary"}, default="primary"
         At the ordinal level: equal dissimilarities may get different distances, or should get equal ones.
     n_init : int or "auto", default="auto"
@@ -52,7 +53,8 @@ class MDS(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     item_stress_ : ndarray of shape (items,)
         Each item's share of the squared residuals.
     degenerate_ : bool
-        Points have collapsed onto each other, or ordinal stress is below 0.001: the data do not fix this space.
+        Points have collapsed onto each other, or an ordinal fit has squeezed most items into a clump or has a
+        stress below 0.001: the data do not fix this space.
     labels_ : pandas.Index
         The items, in the order of `embedding_`.
     """
@@ -116,7 +118,7 @@ class MDS(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         check_is_fitted(self)
         rows = self._rows_for_placing(X)
         rated, fitted = self._curve.T
-        if self.level == "ordinal":
+        if self.level in ("ordinal", "ranks"):
             targets = np.interp(rows, rated, fitted)
         else:
             targets = make_interp_spline(rated[[0, -1]], fitted[[0, -1]], k=1)(rows)

@@ -8,10 +8,11 @@ import pandas as pd
 
 from analysis.scaling.kernels.layout import INTERVAL, PRIMARY, RATIO, SECONDARY, Pairs
 from analysis.scaling.validation import RatedPairs, rated_pairs
-from analysis.ties import tie_edges
+from analysis.ties import mid_ranks, tie_edges
 
-LEVELS = ("ordinal", "interval", "ratio")
+LEVELS = ("ordinal", "interval", "ratio", "ranks")
 TIES = ("primary", "secondary")
+_LINES = {"interval": INTERVAL, "ratio": RATIO, "ranks": INTERVAL}
 SCREENED_PAIRS = 2**19  # larger problems are screened on a sample of their pairs
 _SCREENED_PARTNERS = 100  # but on no fewer pairs per item than this
 _SCREENED_BLOCKS = 96
@@ -56,8 +57,9 @@ class Problem:
         rank = _renumber_items(rated, edges) if len(values) <= SCREENED_PAIRS else np.arange(len(labels))
         weights = weights / weights.mean() if len(weights) and np.ptp(weights) else np.empty(0)
         tied = len(edges) <= len(values)
-        model = {"interval": INTERVAL, "ratio": RATIO}.get(level, PRIMARY if tied and ties == "primary" else SECONDARY)
-        exact = Pairs(len(labels), model, first, second, _for_line(values, weights, model), weights, edges)
+        model = _LINES.get(level, PRIMARY if tied and ties == "primary" else SECONDARY)
+        targets = mid_ranks(edges) if level == "ranks" else values
+        exact = Pairs(len(labels), model, first, second, _for_line(targets, weights, model), weights, edges)
         knot_edges = edges[np.linspace(0, len(edges) - 1, min(len(edges), _KNOTS)).round().astype(int)]
         knots = np.add.reduceat(values, knot_edges[:-1]) / np.diff(knot_edges)
         sample = _sample(exact)

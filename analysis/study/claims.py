@@ -16,6 +16,10 @@ class KappaTest(Section):
     below: float | None = None
     some: bool = False
 
+    @property
+    def bound(self) -> float:
+        return next(bound for bound in (self.at_least, self.below) if bound is not None)
+
     @model_validator(mode="after")
     def _has_one_bound(self) -> Self:
         if (self.at_least is None) == (self.below is None):
@@ -43,7 +47,7 @@ class RegionsTest(Section):
 
     size_in: Dimensions
     overlap_in: list[int]
-    p_below: float = 0.05
+    p_below: Annotated[float, Field(gt=0)] = 0.05
 
 
 class BaselineTest(Section):
@@ -67,6 +71,20 @@ class Claim(Section):
     @property
     def kinds(self) -> list[str]:
         return sorted(self.model_fields_set - {"claim", "criterion", "note"})
+
+    @property
+    def dimensions(self) -> set[int]:
+        """The spaces that decide it."""
+        named = [axes for test in self.kappa or () for axes in test.dimensions]
+        if self.tau:
+            named += self.tau.dimensions
+        if self.regions:
+            named += self.regions.size_in + self.regions.overlap_in
+        if self.misplaced:
+            named.append(self.misplaced.dimensions)
+        if self.dimensionality:
+            named.append(self.dimensionality)
+        return set(named)
 
     @model_validator(mode="after")
     def _has_one_test(self) -> Self:

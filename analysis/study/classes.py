@@ -12,12 +12,17 @@ def classes_by_rule(features: pd.DataFrame, share: float = DEFAULT_SHARE) -> pd.
     return features.apply(lambda column: _signs(column.to_numpy(), share)).astype(np.int8)
 
 
+def class_size(rated: int, share: float) -> int:
+    """How many of the rated items a class holds, before ties."""
+    return max(int(rated * share + 0.5 - 1e-9), min(SMALLEST_CLASS, rated // 2))
+
+
 def _signs(values: np.ndarray, share: float) -> np.ndarray:
     """Items tied at a cut-off all join the class, so a two-valued feature splits into its two values."""
     known = np.sort(values[~np.isnan(values)])
     if not len(known) or known[0] == known[-1]:
         return np.zeros(len(values))
-    size = max(int(len(known) * share + 0.5 - 1e-9), min(SMALLEST_CLASS, len(known) // 2))
+    size = class_size(len(known), share)
     low, high = values <= known[size - 1], values >= known[-size]
     if known[size - 1] == known[-size]:  # one value spans both cut-offs: it joins the end that it sits at, if any
         low, high = low & (~high | (values == known[0])), high & (~low | (values == known[-1]))

@@ -1,6 +1,7 @@
 """A Study, from a study.toml or from tables in memory."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from analysis.study.documents import read_documents
 from analysis.study.errors import StudyError
 from analysis.study.files import locate_study, matching_files
 from analysis.study.model import Study
+from analysis.study.notes import Note, unused_settings
 from analysis.study.pictures import find_pictures
 from analysis.study.published import Published, read_published
 from analysis.study.ratings import Ratings, read_ratings
@@ -47,6 +49,7 @@ def assemble(settings: Settings, folder: Path, frames: dict[str, pd.DataFrame]) 
     """Read what `settings` names. An entry in `frames` stands in for the file of that key."""
     columns, encoding = settings.columns, settings.encoding
     notes: list[str] = []
+    ratings_notes: list[Note] = []
 
     def sources(key: str, patterns: Sequence[str]) -> list[Source]:
         if key in frames:
@@ -72,7 +75,7 @@ def assemble(settings: Settings, folder: Path, frames: dict[str, pd.DataFrame]) 
     ratings = documents = None
     if settings.ratings and settings.ratings_are:
         found = sources("ratings", settings.ratings)
-        ratings = read_ratings(found, settings.ratings_are, columns, encoding, notes)
+        ratings = read_ratings(found, settings.ratings_are, columns, encoding, ratings_notes)
         items = ratings.items
     else:
         found = sources("documents", [str(settings.documents)])
@@ -80,9 +83,9 @@ def assemble(settings: Settings, folder: Path, frames: dict[str, pd.DataFrame]) 
         items = documents.names
     features = table("features", parse_features, notes)
     classes = table("classes", parse_classes, features)
-    if settings.published and not (folder / settings.published).is_dir():
-        notes.append(f"There is no folder {settings.published!r}, so nothing is compared with published results.")
-    return Study(
+    if settings.published and not (published := folder / settings.published).is_dir():
+        notes.append(f"There is no folder {published.name!r}, so nothing is compared with published results.")
+    study = Study(
         title=settings.title or folder.name,
         items=items,
         ratings=ratings,
@@ -95,9 +98,11 @@ def assemble(settings: Settings, folder: Path, frames: dict[str, pd.DataFrame]) 
         claims=read_toml(folder / settings.claims, ClaimsFile).claims if settings.claims else None,
         published=read_published(folder / settings.published, items, encoding) if settings.published else Published(),
         asked=settings.parameters,
-        reading_notes=notes,
         folder=folder,
         simulated=settings.simulated,
         credit=settings.credit,
         why_no_images=settings.why_no_images,
-    ).with_parameters()
+    )
+    notes += unused_settings(settings, study.has("features"), study.has("categories"))
+    study = replace(study, reading_notes=[*ratings_notes, *map(Note.plain, notes)])
+    return study.with_parameters(n_permutations=settings.parameters.n_permutations)  # which checks them

@@ -8,11 +8,13 @@ from typing import Any
 import pandas as pd
 
 from analysis.study.angles import angular_dissimilarities, ppmi
+from analysis.study.chance import refuse_too_few
 from analysis.study.claims import Claim
 from analysis.study.classes import DEFAULT_SHARE, classes_by_rule, usable
 from analysis.study.documents import Documents
 from analysis.study.errors import StudyError, suggestion
 from analysis.study.names import positions
+from analysis.study.notes import Note
 from analysis.study.published import Published
 from analysis.study.ratings import Ratings
 from analysis.study.settings import Parameters, ParametersInForce, Variant
@@ -25,6 +27,7 @@ HOW_TO_ADD = {
     "categories": 'a table of items with a category column (items = "items.csv")',
     "features": 'a table with one column per rated feature (features = "features.csv")',
     "images": 'a folder with one picture per item (images = "images")',
+    "variants": "[[variants]] to study.toml",
     "documents": 'texts or term counts (documents = "texts")',
 }
 
@@ -45,7 +48,7 @@ class Study:
     claims: list[Claim] | None = None
     published: Published = field(default_factory=Published)
     asked: Parameters = field(default_factory=Parameters)
-    reading_notes: list[str] = field(default_factory=list)
+    reading_notes: list[Note] = field(default_factory=list)
     folder: Path = Path()  # what a relative path starts from
     simulated: bool = False
     credit: str | None = None
@@ -58,6 +61,8 @@ class Study:
         """The same study under other parameters, such as `dimensions=[2, 3]`."""
         study = replace(self, asked=self.asked.updated(changes))
         study.parameters  # noqa: B018  (refuses values that the study cannot meet)
+        if "n_permutations" in changes and self.ratings:
+            refuse_too_few(study.parameters.n_permutations, self.claims)
         return study
 
     @cached_property
@@ -115,8 +120,16 @@ class Study:
 
     @property
     def notes(self) -> list[str]:
-        """What a reader should know of how the input was taken."""
-        notes = [*self.reading_notes, *self._sized()[1]]
+        """What the study's owner should know of how the input was taken."""
+        return [*(note.private for note in self.reading_notes), *self._notes_on_use()]
+
+    @property
+    def shared_notes(self) -> list[str]:
+        """The same for anyone else, without what could name a rater or a path."""
+        return [*dict.fromkeys(note.shared for note in self.reading_notes), *self._notes_on_use()]
+
+    def _notes_on_use(self) -> list[str]:
+        notes = self._sized()[1]
         for (name, condition), values in self.features.items() if self.features is not None else ():
             if (name, condition) not in self.classes.columns:
                 reason = "is constant" if values.nunique() == 1 else "has too few items for two classes of two"
@@ -126,6 +139,8 @@ class Study:
 
     def has(self, part: str) -> bool:
         """Whether the study can feed a need in `HOW_TO_ADD`."""
+        if part == "variants":  # with features, the usual ones stand in
+            return bool(self.variants) or self.has("features")
         return bool(self.classes.shape[1]) if part == "features" else getattr(self, part) is not None
 
     def require(self, part: str) -> Any:

@@ -8,8 +8,9 @@ import pandas as pd
 from analysis.study.errors import StudyError
 from analysis.study.grid import HEADER_SEARCH_ROWS, Grid, Table, is_word, keys_for, naming_advice
 from analysis.study.names import heading_key
+from analysis.study.notes import Note
 from analysis.study.settings import Columns
-from analysis.wording import listing
+from analysis.wording import counted, listing
 
 _THINGS = (
     "item",
@@ -68,7 +69,7 @@ def _by_content(grid: Grid) -> tuple[Table, int, int] | None:
 
 
 def parse_pair_list(
-    table: Table, first: int, second: int, columns: Columns, notes: list[str]
+    table: Table, first: int, second: int, columns: Columns, notes: list[Note]
 ) -> tuple[pd.DataFrame, str]:
     """The ratings as rater, item_a, item_b and rating, and the heading that they stood under."""
     rater = table.find("rater", columns.rater if len(table.headings) > 3 else None, _RATER)
@@ -85,9 +86,8 @@ def parse_pair_list(
             f" {naming_advice('rating')}"
         )
     if others:
-        notes.append(
-            f"{table.body.source}: these columns were not used: {listing(table.headings[at] for at in others)}."
-        )
+        unused = f"these columns were not used: {listing(table.headings[at] for at in others)}."
+        notes.append(Note.on_ratings(table.body.source, unused, f"{counted(len(others), 'other column')} went unused."))
     ends = [table.body.names(column, "item") for column in (first, second)]
     for one, other in ((0, 1), (1, 0)):  # a program saved one column of whole numbers as 1.0, and the other as 1
         if all(re.fullmatch(r"\d+\.0", name) for name in ends[one]) and all(name.isdigit() for name in ends[other]):

@@ -15,6 +15,7 @@ from analysis.study.files import kind_of
 from analysis.study.grid import Grid, refuse_missing_codes
 from analysis.study.matrices import Matrix, parse_matrix
 from analysis.study.names import heading_key, in_natural_order, positions, usual_spelling
+from analysis.study.notes import Note
 from analysis.study.pair_lists import find_pair_list, parse_pair_list
 from analysis.study.settings import Columns
 from analysis.study.sheets import Source, parse_table
@@ -58,6 +59,11 @@ class Ratings:
             raise StudyError(f"{source}: its items differ from the study's in {listing(differing)}.")
         return _in_order(items, self.raters, found[self.first], found[self.second], self.rater, self.values, self.are)
 
+    def subset(self, kept: np.ndarray) -> "Ratings":
+        """The ratings at these ascending positions."""
+        columns = self.first[kept], self.second[kept], self.rater[kept], self.values[kept]
+        return Ratings(self.items, self.raters, *columns, self.are)
+
     def aggregate(
         self, how: str = "mean", times: np.ndarray | None = None
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -68,7 +74,8 @@ class Ratings:
         counts = np.diff(np.r_[starts, len(values)])
         if how == "mean":
             middle = np.add.reduceat(values, starts) / counts
-        else:  # the ratings of a pair are in order
+        else:
+            values = values[np.lexsort((values, np.repeat(starts, counts)))]
             middle = (values[starts + (counts - 1) // 2] + values[starts + counts // 2]) / 2
         return first[starts], second[starts], with_exact_ties(middle)
 
@@ -80,7 +87,7 @@ class Ratings:
         return pd.DataFrame(square, self.items, self.items.rename(None), copy=False)
 
 
-def read_ratings(sources: Sequence[Source], are: str, columns: Columns, encoding: str, notes: list[str]) -> Ratings:
+def read_ratings(sources: Sequence[Source], are: str, columns: Columns, encoding: str, notes: list[Note]) -> Ratings:
     """Pool the sources. Where there are several, a file without raters is one rater's."""
     paths = [Path(source).absolute() for source in sources if not isinstance(source, pd.DataFrame)]
     common, tables = Path(os.path.commonpath(paths)) if paths else Path(), []
@@ -97,14 +104,16 @@ def read_ratings(sources: Sequence[Source], are: str, columns: Columns, encoding
     return _numbered(name, pd.concat(tables), are, notes)
 
 
-def _read_one(source: Source, are: str, columns: Columns, encoding: str, notes: list[str]) -> pd.DataFrame:
+def _read_one(source: Source, are: str, columns: Columns, encoding: str, notes: list[Note]) -> pd.DataFrame:
     def parse(grid: Grid) -> pd.DataFrame:
         if not (found := find_pair_list(grid, columns)):
             return _pairs_of([parse_matrix(grid)], are, notes)
         table, heading = parse_pair_list(*found, columns, notes)
         opposite = ("dissim", "dist") if are == "similarities" else ("sim", "correlation")
         if heading_key(heading).startswith(opposite):
-            notes.append(f"{grid.source}: the column {heading!r} was read as {are}. Check ratings_are in study.toml.")
+            advice = f"was read as {are}. Check ratings_are in study.toml."
+            shared = f"a column whose heading suggests the opposite {advice}"
+            notes.append(Note.on_ratings(grid.source, f"the column {heading!r} {advice}", shared))
         return table
 
     if not isinstance(source, pd.DataFrame) and kind_of(Path(source)) in arrays.KINDS:
@@ -112,7 +121,7 @@ def _read_one(source: Source, are: str, columns: Columns, encoding: str, notes: 
     return parse_table(source, "ratings", encoding, parse)
 
 
-def _pairs_of(matrices: list[Matrix], are: str, notes: list[str]) -> pd.DataFrame:
+def _pairs_of(matrices: list[Matrix], are: str, notes: list[Note]) -> pd.DataFrame:
     """Each matrix's pairs, with its two halves averaged."""
     within_limit(matrices[0].source, sum(matrix.values.size for matrix in matrices) // 2, MAX_RATINGS, "ratings")
     tables, asymmetries = [], []
@@ -132,9 +141,8 @@ def _pairs_of(matrices: list[Matrix], are: str, notes: list[str]) -> pd.DataFram
                 'Set ratings_are = "similarities", or blank the diagonal if they are not.'
             )
         if are == "similarities" and (diagonal <= lowest).all() and not unused.any():
-            notes.append(
-                f"{source}: the diagonal is below every other value, as for dissimilarities. Check ratings_are."
-            )
+            doubt = "the diagonal is below every other value, as for dissimilarities. Check ratings_are."
+            notes.append(Note.on_ratings(source, doubt))
         gaps = np.abs(halves[0] - halves[1])
         if (gaps > _NOTABLE_ASYMMETRY * (highest - lowest)).any():
             asymmetries.append((np.nanmean(gaps), np.nanmax(gaps), highest - lowest))
@@ -143,19 +151,21 @@ def _pairs_of(matrices: list[Matrix], are: str, notes: list[str]) -> pd.DataFram
         tables.append(pd.DataFrame(ends, dtype=object).assign(rating=mean))
     if asymmetries:
         mean_gap, largest, span = max(asymmetries)
-        notes.append(
-            f"{matrices[0].source}: the matrix is asymmetric, and its two halves were averaged. They differ by "
+        asymmetry = (
+            "the matrix is asymmetric, and its two halves were averaged. They differ by "
             f"{mean_gap:.3g} on average and {largest:.3g} at most, where the values span {span:.3g}."
         )
+        notes.append(Note.on_ratings(matrices[0].source, asymmetry))
     return pd.concat(tables)
 
 
-def _numbered(source: str, table: pd.DataFrame, are: str, notes: list[str]) -> Ratings:
+def _numbered(source: str, table: pd.DataFrame, are: str, notes: list[Note]) -> Ratings:
     written = np.concatenate([table["item_a"].to_numpy(object), table["item_b"].to_numpy(object)])
     ends, usual = written.reshape(2, -1), usual_spelling(written).reshape(2, -1)
     # Where `a` was rated against `A`, case tells items apart.
     if (respelt := usual != ends).any() and not ((usual[0] == usual[1]) & (ends[0] != ends[1])).any():
-        notes.append(f"{source}: these were read as other spellings of an item: {listing(sorted(set(ends[respelt])))}.")
+        others = listing(sorted(set(ends[respelt])))
+        notes.append(Note.on_ratings(source, f"these were read as other spellings of an item: {others}."))
         ends = usual
     distinct = pd.unique(ends.ravel())
     within_limit(source, len(distinct), MAX_ITEMS, "items")
@@ -178,7 +188,7 @@ def _numbered(source: str, table: pd.DataFrame, are: str, notes: list[str]) -> R
     return ratings
 
 
-def _look_for_misspellings(source: str, items: pd.Index, partners: np.ndarray, notes: list[str]) -> None:
+def _look_for_misspellings(source: str, items: pd.Index, partners: np.ndarray, notes: list[Note]) -> None:
     """A mistyped name makes a new item with few pairs. That is refused where only punctuation tells it apart."""
     thin, usual = (
         items[(partners > 0) & (3 * partners < np.median(partners))],
@@ -191,9 +201,8 @@ def _look_for_misspellings(source: str, items: pd.Index, partners: np.ndarray, n
                 f"{source}: {name!r} has few ratings, and looks like a slip for {twin!r}. Correct or rename it."
             )
     if len(thin):
-        notes.append(
-            f"{source}: few pairs were rated for {listing(thin)}. Check the spelling. {suggestion(thin[0], usual)}"
-        )
+        doubt = f"few pairs were rated for {listing(thin)}. Check the spelling. {suggestion(thin[0], usual)}"
+        notes.append(Note.on_ratings(source, doubt))
 
 
 def _in_order(

@@ -21,7 +21,8 @@ def _text_encoding(name: str) -> str:
 _AnyCase = BeforeValidator(lambda word: word.strip().lower() if isinstance(word, str) else word)
 _OneOrMany = BeforeValidator(lambda value: value if isinstance(value, list | tuple | range) else [value])
 RatingsAre = Annotated[Literal["similarities", "dissimilarities"], _AnyCase]
-Level = Annotated[Literal["ordinal", "interval", "ratio"], _AnyCase]
+Level = Annotated[Literal["ordinal", "interval", "ratio", "ranks"], _AnyCase]
+LevelOrAuto = Annotated[Literal["auto", "ordinal", "interval", "ratio", "ranks"], _AnyCase]
 Ties = Annotated[Literal["primary", "secondary"], _AnyCase]
 Aggregate = Annotated[Literal["mean", "median"], _AnyCase]
 Learner = Annotated[Literal["svm", "hard-margin", "perceptron", "averaged", "mira"], _AnyCase]
@@ -63,7 +64,7 @@ class Parameters(Section):
     dimensions: Dimensions | None = None
     n_init: Annotated[int, Field(ge=1, le=100_000)] | None = None
     seed: Annotated[int, Field(ge=0)] = 42
-    level: Level = "ordinal"
+    level: LevelOrAuto = "auto"
     ties: Ties = "primary"
     aggregate: Aggregate = "mean"
     C: Penalty = 1.0
@@ -71,7 +72,7 @@ class Parameters(Section):
     learner: Learner = "svm"
     split_by: str | None = None
     n_folds: Annotated[int, Field(ge=2, le=100)] = 5
-    n_permutations: Annotated[int, Field(ge=19, le=1_000_000)] | None = None
+    n_permutations: Annotated[int, Field(ge=1, le=1_000_000)] | None = None
     n_resamples: Annotated[int, Field(ge=2, le=100_000)] | None = None
     encoders: Annotated[Names, Field(min_length=1)] | None = None
     min_documents: Annotated[int, Field(ge=5)] | None = None
@@ -121,6 +122,12 @@ class Variant(Section):
     class_share: Share | None = None
     ratings: Names | None = None
     ratings_are: RatingsAre | None = None
+
+    @property
+    def changes(self) -> dict[str, Any]:
+        """The parameters that it sets. Only an ordinal fit has ties to treat."""
+        implied = {"level": "ordinal"} if self.ties else {}
+        return implied | self.model_dump(exclude_none=True, exclude={"name", "ratings", "ratings_are"})
 
 
 class Settings(Section):

@@ -4,7 +4,9 @@
   const data = JSON.parse(byId("explorer-data").textContent);
   const SYMBOLS = ["circle", "square", "diamond", "cross", "x"];
   const MOST_NAMES = 30;
-  const MOST_ARROWS = 8;
+  const MOST_ARROWS = 16;
+  const MOST_TERM_ARROWS = 8;
+  const FAINT = 0.2; // a correlation
   const everyItem = data.items.map((_, at) => at);
   let selected = -1;
 
@@ -26,7 +28,8 @@
       `dimension ${axis + 1}`,
       Array.from({ length: dimensions }, (_, at) => Number(at === axis)),
     ]);
-    return data.namedFirst ? [...directions, ...own] : [...own, ...directions];
+    const named = directions.map(([name, vector, grade]) => [grade === "holds" ? name : `${name} (${grade})`, vector]);
+    return data.fromTexts ? [...named, ...own] : [...own, ...named];
   }
 
   function chooseSpace() {
@@ -93,21 +96,54 @@
     return [...hulls, ...groups.map(({ name, members, color, symbol }) => dots(members, { color, symbol }, { name: brief(name), showlegend: true }))];
   }
 
-  // The directions that lie most nearly in the view, each as long as its share in it.
-  function directionTraces(project, reach, solid) {
-    return space()
-      .directions.map(([name, vector]) => [name, project(vector).map((value) => value * reach)])
-      .sort((one, other) => Math.hypot(...other[1]) - Math.hypot(...one[1]))
-      .slice(0, MOST_ARROWS)
-      .map(([name, tip]) =>
-        trace([tip.map(() => 0), tip], solid, {
-          mode: "lines+text",
-          text: ["", `<b>${brief(name)}</b>`],
-          textposition: tip[1] < 0 ? "bottom center" : "top center",
-          line: { color: "#222", width: solid ? 4 : 1.5 },
-          meta: "direction",
-        }),
-      );
+  // Pearson's, over the items that have a value.
+  function correlation(values, positions) {
+    const rated = everyItem.filter((at) => values[at] !== null);
+    const [one, other] = [values, positions].map((list) => {
+      const mean = rated.reduce((sum, at) => sum + list[at], 0) / rated.length;
+      return rated.map((at) => list[at] - mean);
+    });
+    return { value: dot(one, other) / Math.sqrt(dot(one, one) * dot(other, other)) || 0, count: rated.length };
+  }
+
+  // How strong a direction is in this view: the correlation of its feature with the positions along its arrow.
+  function arrowOf([name, vector, grade], project, points) {
+    const length = Math.hypot(...project(vector)) || 1;
+    const toward = project(vector).map((value) => value / length);
+    const values = data.fromTexts ? space().points.map((point) => dot(point, vector)) : data.features.find(([own]) => own === name)[1];
+    const { value, count } = correlation(values, points.map((point) => dot(point, toward)));
+    return { name, grade, toward, strength: value, faint: value < Math.max(FAINT, 2 / Math.sqrt(count)) };
+  }
+
+  // The arrows to draw, the found ones first, and a key that names the rest.
+  function chooseArrows(project, points) {
+    const arrows = space().directions.map((direction) => arrowOf(direction, project, points));
+    const real = arrows.filter(({ grade }) => grade !== "not shown");
+    const visible = real.filter(({ faint }) => !faint);
+    visible.sort((one, other) => (one.grade === "weak") - (other.grade === "weak") || other.strength - one.strength);
+    const most = data.fromTexts ? MOST_TERM_ARROWS : MOST_ARROWS;
+    const leftOut = [
+      ["not shown to be a direction in this space", arrows.filter(({ grade }) => grade === "not shown")],
+      ["too faint along these axes", real.filter(({ faint }) => faint)],
+      ["for lack of room", visible.slice(most)],
+    ];
+    const key = [];
+    if (visible.length) key.push("A line is as long as its feature's correlation with it in this view.");
+    if (visible.length && !data.fromTexts) key.push(`It is solid where kappa reaches ${data.bar} in this space, and dashed where the direction is weak.`);
+    for (const [reason, own] of leftOut) if (own.length) key.push(`No line (${reason}): ${own.map(({ name }) => name).join(", ")}.`);
+    return { drawn: visible.slice(0, most), key: key.join(" ") };
+  }
+
+  function arrowTrace({ name, grade, toward, strength }, reach, solid) {
+    const tip = toward.map((value) => value * strength * reach);
+    const weak = grade === "weak";
+    return trace([tip.map(() => 0), tip], solid, {
+      mode: "lines+text",
+      text: ["", weak ? brief(name) : `<b>${brief(name)}</b>`],
+      textposition: tip[1] < 0 ? "bottom center" : "top center",
+      line: { color: weak ? "#777" : "#222", width: (solid ? 4 : 1.5) * (weak ? 0.7 : 1), dash: weak ? "dash" : "solid" },
+      meta: "direction",
+    });
   }
 
   function draw() {
@@ -118,7 +154,10 @@
     const project = (vector) => axes.map(([, axis], at) => (line && at ? 0 : dot(vector, axis)));
     const points = space().points.map(project);
     const traces = itemTraces(points, solid);
-    if (isOn("show-directions")) traces.push(...directionTraces(project, Math.max(...points.map((point) => Math.hypot(...point))), solid));
+    const { drawn, key } = isOn("show-directions") ? chooseArrows(project, points) : { drawn: [], key: "" };
+    const reach = Math.max(...points.map((point) => Math.hypot(...point)));
+    traces.push(...drawn.map((arrow) => arrowTrace(arrow, reach, solid)));
+    byId("arrow-key").textContent = key;
     if (selected >= 0) {
       const marker = { size: solid ? 10 : 20, symbol: "circle-open", color: "#222", line: { width: 2 } };
       traces.push(trace([points[selected]], solid, { mode: "markers+text", text: [`<b>${brief(data.items[selected])}</b>`], textposition: "bottom center", marker, meta: "selected" }));

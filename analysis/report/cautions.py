@@ -1,0 +1,77 @@
+"""Sentences on whether the spaces can be trusted at all. They come before any result."""
+
+import pandas as pd
+
+from analysis.measures.structure import has_structure
+from analysis.study.chance import BEYOND_CHANCE
+from analysis.study.model import Study
+from analysis.wording import listing, number, p_value, spans, told_apart
+
+SCALING = {
+    "ordinal": "ordinal scaling",
+    "interval": "interval scaling",
+    "ratio": "ratio scaling",
+    "ranks": "interval scaling of the dissimilarities' ranks",
+}
+
+
+def structure(table: pd.DataFrame) -> str:
+    row = table.iloc[0]
+    fit, by_chance = told_apart(row["stress"], row["stress_shuffled"])
+    values = (
+        f"a {row['dimensions']}-D interval fit has a stress of {fit}, against {by_chance} for shuffled ratings"
+        f" ({p_value(row['p_value'], BEYOND_CHANCE, row['shuffles'])}"
+    )
+    if has_structure(table):
+        return f"The ratings hold structure: {values})."
+    return (
+        f"These ratings show no structure that can be told from chance: {values}, where {BEYOND_CHANCE} or less is"
+        " needed). Scaling finds a space in any numbers, so the maps and scores of this report may show only noise."
+    )
+
+
+def no_structure(table: pd.DataFrame) -> str:
+    return "" if has_structure(table) else structure(table)
+
+
+def opposed_raters(ceiling: pd.DataFrame | None) -> str:
+    """Only where they disagree by more than raters who answer at random are likely to."""
+    if ceiling is None or not ceiling["split_half"].iloc[0] < -0.3:
+        return ""
+    return (
+        f"Two halves of the raters correlate at {number(ceiling['split_half'].iloc[0])}, so their ratings cancel out."
+        " Check whether some of them used the scale backwards."
+    )
+
+
+def level(study: Study, stress: pd.DataFrame, item_stress: pd.DataFrame) -> str:
+    """Why the fit is not the ordinal one, and which items are to blame for a clump."""
+    used, apart = stress["level"].iloc[0], item_stress.loc[item_stress["apart"], "item"].unique()
+    automatic = study.parameters.level == "auto"
+    first, sentences = SCALING["ordinal" if automatic else used].capitalize(), []
+    if len(apart):
+        sentences.append(f"{first} set {listing(apart)} far apart, and squeezed the other items into a clump.")
+    if automatic and used != "ordinal":
+        if not len(apart):
+            sentences.append(f"{first} gave degenerate spaces, with collapsed points or a stress near zero.")
+        sentences.append(f"So this report uses {SCALING[used]}.")
+    elif len(apart):
+        sentences.append("Leave the parameter level out, and a fit that does not collapse is chosen.")
+    return " ".join(sentences)
+
+
+def degeneracy(stress: pd.DataFrame) -> str:
+    if not len(degenerate := stress.loc[stress["degenerate"], "dimensions"]):
+        return ""
+    return (
+        f"The space is degenerate in {spans(degenerate)}: its points have collapsed or its stress is near zero, so the"
+        " ratings do not fix it, and scores in it mean little."
+    )
+
+
+def search(stress: pd.DataFrame) -> str:
+    if not len(lonely := stress.loc[(stress["starts_agreeing"] == 1) & ~stress["degenerate"], "dimensions"]):
+        return ""
+    return (
+        f"In {spans(lonely)}, only one start reached the best configuration, so a better one may exist: raise n_init."
+    )

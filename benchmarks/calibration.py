@@ -1,0 +1,94 @@
+"""How often the default verdicts hold, on simulated studies whose truth is known."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from joblib import Parallel, delayed
+from scipy.spatial.distance import pdist
+
+import analysis
+from benchmarks.harness import heading, row
+
+SIZES = (8, 12, 20, 60)
+NOISES = ("even", "skewed", "one matrix", "biased raters")
+_RATERS = 8
+
+
+def noise_study(items: int, seed: int, kind: str = "even") -> dict[str, pd.DataFrame]:
+    """Random ratings on a scale of 1 to 7, with six random features and random categories.
+
+    Biased raters each see half of the items, and use their own part of the scale.
+    """
+    rng = np.random.default_rng([items, seed])
+    raters = {"one matrix": 1, "biased raters": 3 * _RATERS}.get(kind, _RATERS)
+    chances = [0.6, 0.15, 0.1, 0.05, 0.04, 0.03, 0.03] if kind == "skewed" else None
+    values = rng.choice(np.arange(1.0, 8), (raters, items * (items - 1) // 2), p=chances)
+    if kind == "biased raters":
+        seen, (first, second) = rng.random((raters, items)).argsort(axis=1) < items // 2, np.triu_indices(items, 1)
+        values = np.where(seen[:, first] & seen[:, second], values + rng.integers(7, size=(raters, 1)), np.nan)
+    return _tables(values, rng.normal(size=(items, 6)), rng.permutation(items) % 2)
+
+
+def planted_study(items: int, seed: int, real_labels: bool = True) -> dict[str, pd.DataFrame]:
+    """Noisy distances on a plane. The two features are its axes and the categories its halves, or else all random."""
+    rng = np.random.default_rng([items, seed])
+    points = rng.normal(size=(items, 2))
+    values = (pdist(points) + rng.normal(scale=0.7, size=(_RATERS, items * (items - 1) // 2))).round(1)
+    if real_labels:
+        return _tables(values, points, points[:, 0] > np.median(points[:, 0]))
+    return _tables(values, rng.normal(size=(items, 100)), rng.permutation(items) % 2)
+
+
+def _tables(values: np.ndarray, features: np.ndarray, categories: np.ndarray) -> dict[str, pd.DataFrame]:
+    names = np.array([f"i{at}" for at in range(len(features))])
+    (first, second), (rater, pair) = np.triu_indices(len(names), 1), np.nonzero(~np.isnan(values))
+    ratings = {"rater": rater, "item_a": names[first[pair]], "item_b": names[second[pair]]}
+    return {
+        "ratings": pd.DataFrame(ratings | {"rating": values[rater, pair]}),
+        "features": pd.DataFrame(features).add_prefix("f").assign(item=names),
+        "items": pd.DataFrame({"item": names, "category": np.where(categories, "x", "y")}),
+    }
+
+
+def default_verdicts(frames: dict[str, pd.DataFrame], **parameters: Any) -> pd.DataFrame:
+    """The claims table, by claim. It lacks the held-out kappas, which can only confirm what beat chance in sample."""
+    study = analysis.make_study(**frames, ratings_are="dissimilarities", parameters=parameters)
+    spaces, stress, _ = analysis.fit_spaces(study, n_jobs=1)
+    dimensionality = analysis.choose_dimensions(analysis.held_out_pairs(study, n_jobs=1, stress=stress), stress)
+    return analysis.judge_claims(
+        study,
+        stress,
+        dimensionality,
+        analysis.score_distances(study, spaces, dimensionality, n_jobs=1),
+        analysis.score_directions(study, spaces).directions,
+        regions=analysis.score_regions(study, spaces, n_jobs=1).regions,
+        structure=analysis.check_structure(study, n_jobs=1),
+    ).set_index("claim")
+
+
+def _verdicts_of(studies: list[dict[str, pd.DataFrame]]) -> list[pd.DataFrame]:
+    return Parallel(-1)(delayed(default_verdicts)(frames, seed=seed, n_init=16) for seed, frames in enumerate(studies))
+
+
+def verdicts(count: int = 100) -> None:
+    heading(f"Simulated noise: studies in {count} with any claim that holds", "items", *NOISES)
+    for items in SIZES:
+        tables = [_verdicts_of([noise_study(items, seed, kind) for seed in range(count)]) for kind in NOISES]
+        row(items, *(sum(table["verdict"].eq("holds").any() for table in own) for own in tables))
+    columns = "structure", "held-out tau", "the first feature", "compact", "less overlap", "beats its own axes"
+    heading(f"A simulated plane: studies in {count} in which a claim holds", "items", *columns, "any random label")
+    for items in SIZES:
+        real = _verdicts_of([planted_study(items, seed) for seed in range(count)])
+        holds = sum(table[["verdict", "verdict_held_out"]].eq("holds").astype(int) for table in real)
+        random = _verdicts_of([planted_study(items, seed, real_labels=False) for seed in range(count)])
+        row(
+            items,
+            *holds.loc["Distance tracks dissimilarity"],
+            holds.loc["f0 is a direction", "verdict"],
+            *holds["verdict"].filter(like="Categories"),
+            *holds["verdict"].filter(like="better than"),
+            sum(
+                table["verdict"].filter(regex="direction|Categories").isin(["holds", "weak"]).any() for table in random
+            ),
+        )
