@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 from scipy.spatial.distance import pdist, squareform
 
+import analysis
+
 ROOT = Path(__file__).parents[1]
 COMMAND = str(Path(sys.executable).with_name("shape-space"))
 
@@ -38,6 +40,10 @@ def tables(items=24, axes=2, raters=4, noise=0.3, seed=0, names=None):
         "features": pd.DataFrame(points, pd.Index(names, name="item")).add_prefix("f").reset_index(),
         "items": pd.DataFrame({"item": names, "category": np.where(points[:, 0] > np.median(points[:, 0]), "x", "y")}),
     }
+
+
+def study_of(frames, **parameters):
+    return analysis.make_study(**frames, ratings_are="dissimilarities", parameters=parameters)
 
 
 def write_study(folder, frames, more=""):

@@ -20,11 +20,7 @@ from analysis.measures.held_out import held_out_scores
 from analysis.measures.permutations import category_permutations, plain_p_values
 from analysis.measures.regions import overlap_and_spread
 from analysis.measures.spaces import as_space
-from tests.made import tables
-
-
-def study_of(frames, **parameters):
-    return analysis.make_study(**frames, ratings_are="dissimilarities", parameters=parameters)
+from tests.made import study_of, tables
 
 
 def test_random_features_stay_within_the_family_wise_error():

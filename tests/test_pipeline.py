@@ -11,7 +11,7 @@ from analysis.pipeline.tables import write_table
 from tests.made import tables
 from tests.test_terms import corpus
 
-QUICK = {"dimensions": [1, 2], "n_init": 4, "n_permutations": 19, "n_resamples": 3}
+QUICK = {"dimensions": [1, 2], "n_init": 4, "n_permutations": 99, "n_resamples": 3}
 
 
 def test_text_survives_a_table_and_cannot_run_in_a_spreadsheet(tmp_path):

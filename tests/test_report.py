@@ -9,6 +9,7 @@ import time
 import zipfile
 
 import nbformat
+import numpy as np
 import pytest
 
 import analysis
@@ -30,6 +31,7 @@ def report(tmp_path_factory):
     """Made by two runs at once, through a path that is hard to quote."""
     frames = tables(axes=3, names=NAMES)
     frames["features"] = frames["features"].rename(columns={"f0": "<i>$size$"})
+    frames["features"]["random"] = np.random.default_rng(1).normal(size=len(NAMES))
     frames["items"]["category"] = frames["items"]["category"].replace({"x": "<img src=x>"})
     study = write_study(tmp_path_factory.mktemp("report") / "mé {and} $you", frames, 'title = "<u>T"\n' + QUICK)
     command = [COMMAND, "report", study, "--out", study / "out"]
@@ -37,6 +39,7 @@ def report(tmp_path_factory):
     said = [run.communicate()[0] for run in runs]
     assert [run.returncode for run in runs] == [0, 0], said
     assert sum("Nothing has changed" in text for text in said) == 1
+    assert not any("Warning" in text for text in said), said
     return study / "out"
 
 
@@ -57,7 +60,7 @@ def test_the_folder_keeps_the_contract(report):
     assert str(report.parents[1]) not in (report / "index.html").read_text()
     assert "$x^$" in (report / "figures/map.svg").read_text()
     for path in report.glob("notebooks/*.ipynb"):
-        assert '"stream"' not in path.read_text(), f"{path.name} printed a warning"
+        assert '"stream"' not in path.read_text(), f"{path.name} printed something"
 
 
 def test_a_killed_or_failed_run_leaves_the_last_report_whole(report):
@@ -145,7 +148,7 @@ def test_the_explorer_with_real_clicks(page, report):
     page.select_option("#dimensions", "3")
     page.select_option("#axis-y", label="dimension 3")
     page.check("#show-hulls")
-    assert sorted(traces(page)) == ["direction"] * 3 + ["hull"] * 2 + ["scatter"] * 2
+    assert sorted(trace for trace in traces(page) if trace != "direction") == ["hull"] * 2 + ["scatter"] * 2
     page.uncheck("#show-directions")
     page.locator("#plot .point").first.click(force=True)
     page.wait_for_selector("#by-rating li")
@@ -168,6 +171,23 @@ def test_the_explorer_with_real_clicks(page, report):
     page.select_option("#dimensions", "1")
     assert "scatter" in traces(page)
     assert page.faults == []
+
+
+def test_the_explorers_lines_show_their_strength_in_the_view(page, report):
+    page.reload()
+    page.select_option("#dimensions", "3")
+    page.select_option("#axis-x", label="f1")
+    page.select_option("#axis-y", label="f2")
+    lines = page.evaluate("document.getElementById('plot').data.filter((trace) => trace.meta === 'direction')")
+    tips = {line["text"][1]: np.array([line["x"][1], line["y"][1]]) for line in lines}
+    assert {"<b>f1</b>", "<b>f2</b>"} <= tips.keys()
+    named = analysis.read_table(report / "tables/named_coordinates.csv").query("dimensions == 3")
+    view = named.pivot(index="item", columns="feature", values="position")[["f1", "f2"]]
+    strength = (view @ tips["<b>f1</b>"]).corr(analysis.load_study(report.parent).mean_features["f1"])
+    assert np.linalg.norm(tips["<b>f1</b>"]) / np.linalg.norm(view, axis=1).max() == pytest.approx(strength, abs=0.002)
+    key = page.locator("#arrow-key").text_content()
+    assert "(not shown to be a direction in this space): random." in key
+    assert len(lines) == 3 or "(too faint along these axes): <i>$size$." in key
 
 
 def test_names_stay_text_and_the_page_fits_a_phone(page):
