@@ -54,16 +54,16 @@ def _tables(values: np.ndarray, features: np.ndarray, categories: np.ndarray) ->
 def default_verdicts(frames: dict[str, pd.DataFrame], **parameters: Any) -> pd.DataFrame:
     """The claims table, by claim. It lacks the held-out kappas, which can only confirm what beat chance in sample."""
     study = analysis.make_study(**frames, ratings_are="dissimilarities", parameters=parameters)
-    spaces, stress, _ = analysis.fit_spaces(study, n_jobs=1)
+    spaces, stress, item_stress = analysis.fit_spaces(study, n_jobs=1)
     dimensionality = analysis.choose_dimensions(analysis.held_out_pairs(study, n_jobs=1, stress=stress), stress)
     return analysis.judge_claims(
         study,
         stress,
         dimensionality,
         analysis.score_distances(study, spaces, dimensionality, n_jobs=1),
-        analysis.score_directions(study, spaces).directions,
-        regions=analysis.score_regions(study, spaces, n_jobs=1).regions,
-        structure=analysis.check_structure(study, n_jobs=1),
+        analysis.score_directions(study, spaces, item_stress).directions,
+        regions=analysis.score_regions(study, spaces, 1, item_stress).regions,
+        structure=analysis.check_structure(study, 1, item_stress),
     ).set_index("claim")
 
 

@@ -82,7 +82,9 @@ PARTLY_MIRRORED = np.where(np.arange(12) < 3, EXACT, np.triu(EXACT))
 @pytest.mark.parametrize("half", [np.triu(EXACT), np.tril(EXACT), np.triu(EXACT)[SHUFFLE][:, SHUFFLE], PARTLY_MIRRORED])
 def test_zeros_in_an_unfilled_half_are_not_averaged_in(half):
     expected = squareform(np.maximum(half, half.T))
-    np.testing.assert_allclose(pdist(ratio().fit_transform(half)), expected, atol=1e-5)
+    fit = ratio().fit(half)
+    np.testing.assert_allclose(pdist(fit.embedding_), expected, atol=1e-5)
+    np.testing.assert_allclose(fit.transform(half), fit.embedding_, atol=1e-4)
     np.testing.assert_allclose(pdist(analysis.classical_scaling(half)), expected, atol=1e-9)
 
 
@@ -92,6 +94,11 @@ def test_a_triangle_keeps_its_missing_pairs_and_its_true_zeros():
     pairs = analysis.shepard(half, POINTS)
     assert len(pairs) == 65
     assert sorted(pairs.loc[0, ["item_a", "item_b", "dissimilarity"]]) == [0, 0, 2]
+
+
+def test_a_triangle_printed_without_its_diagonal_is_refused():
+    with pytest.raises(ValueError, match="lack one item's row"):
+        MDS().fit(np.tril(EXACT)[1:, :-1])
 
 
 def test_halves_that_really_differ_are_averaged():

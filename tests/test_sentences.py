@@ -66,7 +66,7 @@ def test_the_methods_leave_out_what_was_not_done(tmp_path):
 
 def test_the_methods_of_the_shapes(shapes, tmp_path):
     text = methods_paragraph(analysis.Run(shapes.with_parameters(**QUICK), tmp_path))
-    for clause in ("given in a file (15 items each)", "means over its conditions", "3 resamples", "within 4 blocks"):
+    for clause in ("given in a file (15 items each)", "mean over its conditions", "3 resamples", "within 4 blocks"):
         assert clause in text
 
 
@@ -74,7 +74,7 @@ def test_a_collapse_is_explained_and_its_item_named(tmp_path):
     run = run_of(with_an_outlier(7), tmp_path)
     assert opening_cautions(run) == [
         "Ordinal scaling set hammer far apart, and squeezed the other items into a clump."
-        " So this report uses interval scaling."
+        " So this report uses interval scaling. The tests of structure, categories and trends leave out hammer."
     ]
     assert "by interval multidimensional scaling" in methods_paragraph(run)
 
@@ -104,6 +104,14 @@ def test_a_variant_runs_without_features_or_is_named_as_idle(tmp_path):
     assert fits["stress"][1] == pytest.approx(expected, abs=1e-4)
     assert 0.95 < fits["correlation"][1] < 1
     assert "The variant 'soft' was not run" in study.notes[0]
+
+
+def test_parameters_without_work_are_named():
+    idle = {"C": 3, "encoders": "pixels", "n_resamples": 9, "group_cosine": 0.3, "ties": "secondary", "n_folds": 40}
+    notes = " ".join(study_of({"ratings": tables(12, raters=1)["ratings"]}, level="interval", **idle).notes)
+    assert [name for name in idle if f"parameter {name} was not used" not in notes] == ["n_folds"]
+    assert "at most 13 folds" in notes
+    assert "not used" not in " ".join(study_of(tables(), C=3, n_resamples=9, ties="secondary").notes)
 
 
 def test_settings_that_a_study_of_texts_cannot_use_are_named():

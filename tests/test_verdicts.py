@@ -58,7 +58,7 @@ def test_the_trend_test_agrees_with_the_f_test_even_where_blanks_follow_the_spac
     study = study_of(frames | {"features": frames["features"][["item"]].assign(f=values)}, n_permutations=20_000)
     design = np.c_[points, np.ones(40)][rated]
     r2 = 1 - np.linalg.lstsq(design, values[rated])[1][0] / (values[rated].var() * rated.sum())
-    found = score_trends(study, points).loc["f"]
+    found = score_trends(study, points, np.zeros(40, bool)).loc["f"]
     assert found["trend_r2"] == pytest.approx(r2)
     assert found["trend_p"] == pytest.approx(stats.beta.sf(r2, 1, (rated.sum() - 3) / 2), abs=0.015)
 
@@ -160,6 +160,38 @@ def test_a_level_that_was_asked_for_is_kept_and_its_degenerate_spaces_judge_noth
     table = analysis.Run(analysis.load_study(folder, level="ordinal", n_resamples=2, **QUICK), tmp_path).table("claims")
     assert {*table["verdict"], *table["verdict_held_out"]} == {"not judged"}
     assert table["rerun"].str.contains("degenerate").all()
+
+
+def test_outliers_with_contrary_features_and_categories_spoil_no_test():
+    frames = with_an_outlier(9)
+    frames["features"].loc[16] = ["hammer", -3, 3]
+    frames["items"].loc[16] = ["hammer", "x"]
+    verdicts = default_verdicts(frames, n_init=16)["verdict"]
+    assert verdicts["Categories are more compact than chance"] == "holds"
+    assert set(verdicts.filter(like="direction")) <= {"holds", "weak"}
+
+
+def test_one_odd_item_among_noise_is_no_structure():
+    frames = with_an_outlier(9)
+    ratings = frames["ratings"]
+    noise = np.random.default_rng(0).integers(1, 6, len(ratings))
+    frames["ratings"] = ratings.assign(rating=np.where(ratings["item_a"] == "hammer", 9, noise))
+    assert "holds" not in set(default_verdicts(frames, n_init=16)["verdict"])
+
+
+@pytest.mark.parametrize("items", [6, 7])
+def test_a_few_items_on_a_plane_show_structure(items):
+    studies = [study_of({"ratings": tables(items, noise=0.02, seed=seed)["ratings"]}) for seed in range(3)]
+    assert all(analysis.check_structure(study)["found"][0] for study in studies)
+
+
+def test_conditions_that_run_opposite_ways_are_no_direction():
+    frames = tables(30)
+    kids = frames["features"].assign(condition="kids")
+    frames["features"] = pd.concat([kids, kids.assign(condition="adults", f0=-10 * kids["f0"])])
+    claims = default_verdicts(frames, **QUICK).filter(like="direction", axis=0)
+    assert list(claims["verdict"]) == ["not shown", "holds"]
+    assert list(claims["note"]) == ["Its conditions adults and kids run opposite ways (r = -1.00).", ""]
 
 
 def test_exact_distances_do_not_lose_their_last_dimension():

@@ -15,9 +15,9 @@ from analysis.parallel import run_tasks
 from analysis.scaling.search import search
 from analysis.scaling.validation import why_disconnected
 from analysis.study.model import Study
+from analysis.study.sizing import FEWEST_TEST_PAIRS
 
 FOLD_STARTS = 16
-_FEWEST_TEST_PAIRS = 5
 _MOST_TEST_PAIRS = 100_000
 
 
@@ -34,7 +34,7 @@ def deal_pairs(study: Study) -> tuple[np.ndarray, list[int]]:
     """Each rated pair's fold, or -1 if it is never held out, and the folds that can be scored."""
     parameters = study.parameters
     first, second, values = study.require("ratings").aggregate(parameters.aggregate)
-    rng, folds = stream(parameters.seed, "pairs"), min(parameters.n_folds, len(values) // _FEWEST_TEST_PAIRS)
+    rng, folds = stream(parameters.seed, "pairs"), min(parameters.n_folds, len(values) // FEWEST_TEST_PAIRS)
     fold = deal(len(values), max(folds, 1), rng)
     if any(why_disconnected(study.items, first[fold != at], second[fold != at]) for at in range(folds)):
         fold[_spanning_pairs(len(study.items), first, second, rng)] = -1

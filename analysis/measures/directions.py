@@ -9,9 +9,9 @@ from analysis.hyperplanes.kappa import best_threshold_kappa
 from analysis.hyperplanes.learners import linear_hyperplanes
 from analysis.hyperplanes.svm import linear_svms
 from analysis.measures.correlation import spearman
-from analysis.measures.spaces import Spaces, axis_names
+from analysis.measures.spaces import Spaces, axis_names, set_apart
 from analysis.measures.trends import score_trends
-from analysis.study.chance import level_for_directions
+from analysis.study.chance import chance_level
 from analysis.study.model import Study
 from analysis.wording import ROUNDING
 
@@ -30,12 +30,13 @@ class NamedCoordinates(NamedTuple):
     angles: pd.DataFrame
 
 
-def score_directions(study: Study, spaces: Spaces) -> Directions:
+def score_directions(study: Study, spaces: Spaces, item_stress: pd.DataFrame | None = None) -> Directions:
     """Find each feature's direction by an SVM, by regression, and by the `learner` if that is another.
 
     Kappa is taken at the best threshold on the two classes; Spearman's correlation uses every rated item.
     Where the classes cannot be separated there is no hard margin, and the SVM stands in for that learner.
-    `trend_r2` and `trend_p` test whether the feature changes across the space at all, whatever the condition or model.
+    `trend_r2` and `trend_p` test whether the feature changes across the space at all, whatever the condition or model,
+    and without the items that `item_stress` sets apart.
     """
     features, parameters = study.require("features")[study.classes.columns].to_numpy(), study.parameters
     labels, scores, normals = study.classes.to_numpy(), [], []
@@ -44,7 +45,7 @@ def score_directions(study: Study, spaces: Spaces) -> Directions:
         learners: list[str] = list(dict.fromkeys(["svm", parameters.learner]))
         models = {name: linear_hyperplanes(name, points, labels, parameters.C, parameters.seed)[0] for name in learners}
         models["regression"] = np.array([_slopes(points, values) for values in features.T])
-        trends = score_trends(study, points)
+        trends = score_trends(study, points, set_apart(study, item_stress))
         for model, coef in models.items():
             about = study.classes.columns.to_frame(index=False).assign(dimensions=axes, model=model)
             lacking = np.isnan(coef[:, 0])
@@ -64,7 +65,7 @@ def grade_directions(study: Study, directions: pd.DataFrame, axes: int, model: s
     rows = directions[(directions["dimensions"] == axes) & (directions["model"] == model)]
     table = rows.groupby("feature").agg({"kappa": "mean", "trend_r2": "first", "trend_p": "first"})
     strength = np.where(reaches(table["kappa"], FOUND), HOLDS, WEAK)
-    beats_chance = table["trend_p"] <= level_for_directions(study.claims)
+    beats_chance = table["trend_p"] <= chance_level(study.claims)
     return table.assign(grade=np.where(beats_chance, strength, NOT_SHOWN))
 
 

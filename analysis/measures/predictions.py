@@ -19,6 +19,7 @@ from analysis.wording import listing, number, p_value, told_apart
 
 NOT_JUDGED = "not judged"
 _LEVEL = f"p ≤ {BEYOND_CHANCE}"
+_OPPOSED = -0.5  # a correlation
 _OVERLAP_TO_TEST = 5  # overlap can only be low by merit where shuffled labels give some
 
 
@@ -105,7 +106,9 @@ def _beyond_baselines(study: Study, axes: int, tau: float, baselines: pd.Series)
         return verdict.unjudged("too few pairs to hold any out")
     p = p_tau_above(study, tau, max(baselines.max(), 0))
     ours, theirs = told_apart(tau, baselines.max())
-    values = f"held-out tau {ours}, against {theirs} for the {baselines.idxmax()}, {_p(p)}"
+    values = f"held-out tau {ours}, against {theirs} for the {baselines.idxmax()}"
+    if tau > baselines.max():
+        values += f", {_p(p)}"
     return verdict._replace(
         rerun=values,
         verdict=_against_chance(p),
@@ -160,6 +163,7 @@ def _directions(
             f"in {axes}-D, it changes across the space by more than chance ({_LEVEL}), and {kappa} reaches {FOUND}",
             rerun=f"{kappa} {number(row['kappa'], FOUND, 1)}; R² {row['trend_r2']:.2f}, {_p(row['trend_p'])}",
             verdict=row["grade"],
+            note=_opposed_conditions(study.require("features")[name]),
             effect=f"{kappa} {number(row['kappa'], FOUND, 1)}" if row["grade"] != NOT_SHOWN else "",
         )
         if held_out is not None:
@@ -170,6 +174,13 @@ def _directions(
                 effect=f"{verdict.effect}, held out {value}" if verdict.effect else "",
             )
         yield verdict
+
+
+def _opposed_conditions(values: pd.DataFrame) -> str:
+    correlations = values.corr().stack().dropna()
+    if not len(correlations) or correlations.min() > _OPPOSED:
+        return ""
+    return f"Its conditions {listing(correlations.idxmin())} run opposite ways (r = {number(correlations.min())})."
 
 
 def _grade_held_out(grade: str, kappa: float) -> str:

@@ -1,5 +1,6 @@
 """Are categories small, convex and separate?"""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -7,7 +8,7 @@ import pandas as pd
 
 from analysis.measures.kernels.hulls import count_intruders
 from analysis.measures.permutations import item_permutations, plain_p_values
-from analysis.measures.spaces import Spaces
+from analysis.measures.spaces import Spaces, set_apart
 from analysis.measures.streams import stream
 from analysis.parallel import run_tasks
 from analysis.scaling.descent import normalised
@@ -23,14 +24,14 @@ class Regions(NamedTuple):
     regions_split: pd.DataFrame
 
 
-def score_regions(study: Study, spaces: Spaces, n_jobs: int = -1) -> Regions:
+def score_regions(study: Study, spaces: Spaces, n_jobs: int = -1, item_stress: pd.DataFrame | None = None) -> Regions:
     """Overlap and size of the categories, beside shuffled labels and normally distributed points.
 
     Overlap counts each item once for every other category whose convex hull holds it. Size is the mean distance of
     an item from its category's centroid. `flat` marks spaces in which no hull has a volume. The second table
-    splits the categories by the attribute `split_by`.
+    splits the categories by the attribute `split_by`. Items that `item_stress` sets apart are left out.
     """
-    categories, edges = items_by_category(study)
+    categories, edges = items_by_category(study, study.items[set_apart(study, item_stress)])
     sizes, seed = np.diff(edges), study.parameters.seed
     affordable = max(_HULL_WORK / len(categories) ** 2, FEWEST_SHUFFLES, fewest_permutations(study.claims))
     shuffles = int(min(study.parameters.n_permutations, affordable))
@@ -59,9 +60,9 @@ def score_regions(study: Study, spaces: Spaces, n_jobs: int = -1) -> Regions:
     return Regions(table[whole].drop(columns="group").reset_index(drop=True), table[~whole].reset_index(drop=True))
 
 
-def items_by_category(study: Study) -> tuple[pd.Series, np.ndarray]:
+def items_by_category(study: Study, left_out: Iterable[str] = ()) -> tuple[pd.Series, np.ndarray]:
     """The items that have a category, grouped by it, and the edges of the groups."""
-    categories = study.require("categories").dropna().sort_values(kind="stable")
+    categories = study.require("categories").drop(list(left_out)).dropna().sort_values(kind="stable")
     return categories, np.r_[0, categories.groupby(categories).size().cumsum()]
 
 

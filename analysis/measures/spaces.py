@@ -69,6 +69,11 @@ def at_fitted_level(study: Study, stress: pd.DataFrame | None = None, n_jobs: in
     return study.with_parameters(level=stress["level"].iloc[0])
 
 
+def set_apart(study: Study, item_stress: pd.DataFrame | None) -> np.ndarray:
+    """Which items are so unlike the rest that they would decide a test by themselves."""
+    return study.items.isin([] if item_stress is None else item_stress.loc[item_stress["apart"], "item"])
+
+
 def is_degenerate(stress: pd.DataFrame, axes: int) -> bool:
     return bool(stress.set_index("dimensions").loc[axes, "degenerate"])
 

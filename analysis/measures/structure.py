@@ -6,42 +6,48 @@ import numpy as np
 import pandas as pd
 
 from analysis.measures.permutations import plain_p_values
-from analysis.measures.spaces import is_degenerate, problem_of
+from analysis.measures.spaces import is_degenerate, problem_of, set_apart
 from analysis.measures.streams import stream
 from analysis.parallel import run_tasks
 from analysis.scaling.search import search
 from analysis.study.chance import BEYOND_CHANCE, FEWEST_SHUFFLES
 from analysis.study.model import Study
 from analysis.study.ratings import Ratings
-from analysis.study.sizing import most_dimensions
 from analysis.ties import tie_edges
 
-_SHUFFLES, _RATINGS_OF_A_SMALL_STUDY = 199, 5000
+_SHUFFLES = {500: 999, 5000: 199, np.inf: FEWEST_SHUFFLES}  # by the most pairs, or tens of ratings
+_FIRST_LOOK = 49
 _MOST_RATINGS, _RATINGS_PER_ITEM = 200_000, 100  # a study with more than both is tested on a sample
 _FEWEST_TO_SHUFFLE = 5  # raters with fewer ratings are shuffled together
 _PER_TASK = 25
 
 
-def check_structure(study: Study, n_jobs: int = -1) -> pd.DataFrame:
+def check_structure(study: Study, n_jobs: int = -1, item_stress: pd.DataFrame | None = None) -> pd.DataFrame:
     """One row: the stress of a plane fitted to the ratings, beside that of planes fitted to shuffled ratings.
 
     Each rater's ratings are shuffled among the pairs that they rated, so that a rater's way of using the scale does
-    not count as structure. Every fit is at the interval level, where near-zero stress is not easily had, and from
-    the classical start alone. `found` says whether the ratings beat chance.
+    not count as structure. Nor does an item that `item_stress` sets apart. Every fit is at the interval level, where
+    near-zero stress is not easily had, and from the classical start alone. `found` says if the ratings beat chance.
     """
-    ratings = _sample(study.require("ratings"), stream(study.parameters.seed, "structure"))
+    ratings, apart = study.require("ratings"), set_apart(study, item_stress)
+    among_rest = np.flatnonzero(~apart[ratings.first] & ~apart[ratings.second])
+    ratings = _sample(ratings, among_rest, stream(study.parameters.seed, "structure"))
     study = replace(study, ratings=ratings, asked=study.asked.updated({"level": "interval", "dimensions": None}))
-    axes = min(2, most_dimensions(len(study.items), int(ratings.pair[-1]) + 1, 2))
-    count = _SHUFFLES if len(ratings.values) <= _RATINGS_OF_A_SMALL_STUDY else FEWEST_SHUFFLES
-    tasks = [(study, axes, range(at, min(at + _PER_TASK, count))) for at in range(0, count, _PER_TASK)]
-    observed, shuffled = _stress(study, ratings, axes), np.concatenate(run_tasks(_shuffled_stress, tasks, n_jobs))
+    pairs = int(ratings.pair[-1]) + 1
+    axes = 2 if pairs >= 2 * np.count_nonzero(~apart) else 1  # with fewer, a plane fits anything
+    count = next(count for most, count in _SHUFFLES.items() if max(pairs, len(ratings.values) / 10) <= most)
+    observed, shuffled = _stress(study, ratings, axes), _shuffles(study, axes, range(_FIRST_LOOK), n_jobs)
+    if np.count_nonzero(shuffled <= observed) < BEYOND_CHANCE * (max(_SHUFFLES.values()) + 1):  # else it cannot pass
+        shuffled = np.r_[shuffled, _shuffles(study, axes, range(_FIRST_LOOK, count), n_jobs)]
     p_value = float(plain_p_values(np.array(-observed), -shuffled))  # lower is better
     row = {
         "dimensions": axes,
+        "items_left_out": np.count_nonzero(apart),
+        "pairs": pairs,
         "ratings": len(ratings.values),
         "stress": observed,
         "stress_shuffled": shuffled.mean(),
-        "shuffles": count,
+        "shuffles": len(shuffled),
         "p_value": p_value,
         "found": p_value <= BEYOND_CHANCE,
     }
@@ -57,11 +63,16 @@ def is_trusted(stress: pd.DataFrame, structure: pd.DataFrame, axes: int) -> bool
     return has_structure(structure) and not is_degenerate(stress, axes)
 
 
-def _sample(ratings: Ratings, rng: np.random.Generator) -> Ratings:
+def _sample(ratings: Ratings, wanted: np.ndarray, rng: np.random.Generator) -> Ratings:
     most = max(_MOST_RATINGS, _RATINGS_PER_ITEM * len(ratings.items))
-    if len(ratings.values) <= most:
-        return ratings
-    return ratings.subset(np.sort(rng.choice(len(ratings.values), most, replace=False)))
+    if len(wanted) > most:
+        wanted = np.sort(rng.choice(wanted, most, replace=False))
+    return ratings.subset(wanted) if len(wanted) else ratings
+
+
+def _shuffles(study: Study, axes: int, numbers: range, n_jobs: int) -> np.ndarray:
+    tasks = [(study, axes, numbers[at : at + _PER_TASK]) for at in range(0, len(numbers), _PER_TASK)]
+    return np.concatenate(run_tasks(_shuffled_stress, tasks, n_jobs))
 
 
 def _shuffled_stress(study: Study, axes: int, numbers: range) -> list[float]:

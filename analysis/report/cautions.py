@@ -7,6 +7,7 @@ from analysis.study.chance import BEYOND_CHANCE
 from analysis.study.model import Study
 from analysis.wording import listing, number, p_value, spans, told_apart
 
+_FEW_PAIRS = 45  # those of ten items
 SCALING = {
     "ordinal": "ordinal scaling",
     "interval": "interval scaling",
@@ -22,11 +23,15 @@ def structure(table: pd.DataFrame) -> str:
         f"a {row['dimensions']}-D interval fit has a stress of {fit}, against {by_chance} for shuffled ratings"
         f" ({p_value(row['p_value'], BEYOND_CHANCE, row['shuffles'])}"
     )
+    if row["items_left_out"]:
+        values = f"without what was set apart, {values}"
     if has_structure(table):
         return f"The ratings hold structure: {values})."
+    few = f" With only {row['pairs']} pairs, the test can miss real structure." if row["pairs"] < _FEW_PAIRS else ""
     return (
         f"These ratings show no structure that can be told from chance: {values}, where {BEYOND_CHANCE} or less is"
-        " needed). Scaling finds a space in any numbers, so the maps and scores of this report may show only noise."
+        f" needed).{few} Scaling finds a space in any numbers, so the maps and scores of this report may show only"
+        " noise."
     )
 
 
@@ -57,6 +62,8 @@ def level(study: Study, stress: pd.DataFrame, item_stress: pd.DataFrame) -> str:
         sentences.append(f"So this report uses {SCALING[used]}.")
     elif len(apart):
         sentences.append("Leave the parameter level out, and a fit that does not collapse is chosen.")
+    if len(apart):
+        sentences.append(f"The tests of structure, categories and trends leave out {listing(apart)}.")
     return " ".join(sentences)
 
 

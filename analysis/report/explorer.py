@@ -8,6 +8,7 @@ import pandas as pd
 from analysis.measures.arrows import graded_arrows
 from analysis.measures.dimensionality import focus_dimensions
 from analysis.measures.directions import FOUND, HOLDS
+from analysis.measures.spaces import set_apart
 from analysis.measures.structure import is_trusted
 from analysis.pipeline.run import Run
 from analysis.plots.palette import COLOURS
@@ -42,6 +43,7 @@ def explorer_data(run: Run) -> dict[str, Any]:
             }
             for axes, space in spaces.items()
         ],
+        "apart": np.flatnonzero(set_apart(study, run.table("item_stress"))).tolist(),
         "first": first,
         "fromTexts": study.documents is not None,
         "bar": FOUND,

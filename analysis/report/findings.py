@@ -7,7 +7,7 @@ from analysis.measures.comparison import Check
 from analysis.measures.dimensionality import chosen_dimensions, focus_dimensions, p_tau_above
 from analysis.measures.directions import FOUND, mean_kappas, reaches
 from analysis.measures.structure import has_structure
-from analysis.study.chance import BEYOND_CHANCE, SIGNIFICANT
+from analysis.study.chance import BEYOND_CHANCE, SIGNIFICANT, chance_level
 from analysis.study.model import Study
 from analysis.study.ratings import Ratings
 from analysis.wording import listing, number, spans
@@ -24,7 +24,9 @@ def over_conditions(study: Study) -> str:
 def agreement(ceiling: pd.DataFrame, ratings: Ratings) -> str:
     row, sentences = ceiling.iloc[0], []
     if row["lower"] > 0:
-        sentences.append(f"The ceiling for one rater is between {number(row['lower'], 0)} and {row['upper']:.2f}.")
+        lower, upper = (number(row[end], 0, 1) for end in ("lower", "upper"))
+        ends = f"about {lower}" if lower == upper else f"between {lower} and {upper}"
+        sentences.append(f"The ceiling for one rater is {ends}.")
     elif row["lower"] <= 0:
         sentences.append(
             f"The raters do not agree: on average, one correlates {number(row['lower'], 0)} with the rest."
@@ -54,14 +56,20 @@ def scoring_check(check: Check, what: str) -> str:
     return f"On the published coordinates, this scoring gives {check.equal} of the {check.compared} published {what}."
 
 
-def dimensionality(table: pd.DataFrame, structure: pd.DataFrame) -> str:
+def dimensionality(study: Study, table: pd.DataFrame, structure: pd.DataFrame) -> str:
     if (chosen := chosen_dimensions(table)) is None:
         return "No dimensionality can be chosen: every space is degenerate, or too few pairs can be held out."
     if not has_structure(structure):
         return f"With no structure shown, the choice of {chosen}-D means little. It stands in where one is needed."
-    tau = number(table.set_index("dimensions").loc[chosen, "tau_held_out"], 0, 1)
+    held_out = table.set_index("dimensions").loc[chosen, "tau_held_out"]
+    tau = number(held_out, 0, 1)
     if len(table) == 1:
         return f"Only {chosen}-D was fitted. It predicts pairs held out of the scaling with Kendall's tau {tau}."
+    if p_tau_above(study, held_out, 0) > BEYOND_CHANCE:
+        return (
+            f"Pairs held out of the scaling choose {chosen}-D, but the choice is unsure: it predicts them with a"
+            f" Kendall's tau of only {tau}, which chance can reach."
+        )
     edge = " That is the highest one tried, so more may do better." if chosen == max(table["dimensions"]) else ""
     return f"Pairs held out of the scaling choose {chosen}-D, which predicts them with Kendall's tau {tau}.{edge}"
 
@@ -87,7 +95,8 @@ def degenerate_variants(variants: pd.DataFrame) -> str:
 
 def chance(robustness: pd.DataFrame) -> str:
     levels = robustness.groupby("dimensions")["kappa_chance"].mean()
-    ends = dict.fromkeys(f"{levels[axes]:.1f} in {axes}-D" for axes in (levels.index[0], levels.index[-1]))
+    lowest, highest = (f"{levels.iloc[at]:.1f}" for at in (0, -1))
+    ends = [lowest] if lowest == highest else [f"{lowest} in {levels.index[0]}-D", f"{highest} in {levels.index[-1]}-D"]
     return f"On the training items, even shuffled labels reach a kappa of about {listing(ends)}."
 
 
@@ -164,15 +173,16 @@ def beyond_baselines(study: Study, spaces: pd.DataFrame, baselines: pd.DataFrame
     )
 
 
-def regions(table: pd.DataFrame, stress: pd.DataFrame) -> str:
+def regions(study: Study, table: pd.DataFrame, stress: pd.DataFrame) -> str:
+    level = chance_level(study.claims)
     sound = table[table["dimensions"].isin(stress.loc[~stress["degenerate"], "dimensions"])]
     size, overlap = (
-        spans(sound.loc[sound[column] < SIGNIFICANT, "dimensions"]) or "no dimensionality"
+        spans(sound.loc[sound[column] <= level, "dimensions"]) or "no dimensionality"
         for column in ("size_p", "overlap_p")
     )
     return (
-        f"Against {table['shuffles'].iloc[0]:,} shuffles (p < {SIGNIFICANT}, not corrected for the number of tests),"
-        f" the categories are smaller in {size}, and overlap less in {overlap}."
+        f"Against {table['shuffles'].iloc[0]:,} shuffles (p ≤ {level} in each space by itself), the categories are"
+        f" smaller in {size}, and overlap less in {overlap}."
     )
 
 

@@ -8,6 +8,7 @@ import pandas as pd
 from analysis.measures.dimensionality import FOLD_STARTS, chosen_dimensions, deal_pairs
 from analysis.measures.distances import MOST_PAIRS
 from analysis.measures.resampling import warm_starts
+from analysis.measures.spaces import set_apart
 from analysis.measures.structure import has_structure
 from analysis.pipeline.identity import versions
 from analysis.pipeline.run import Run
@@ -54,7 +55,7 @@ def _scaling(run: Run) -> list[str]:
     ]
     if used.level == "auto" and level != "ordinal":
         tried = "Ordinal scaling was" if level == "interval" else "Ordinal and interval scaling were"
-        sentences.append(f"{tried} tried first, and gave degenerate spaces.")
+        sentences.append(f"{tried} tried first, and gave degenerate (collapsed or underdetermined) spaces.")
     return sentences
 
 
@@ -81,12 +82,19 @@ def _choice(run: Run) -> list[str]:
 
 def _structure(run: Run) -> list[str]:
     row, study = run.table("structure").iloc[0], run.study
-    sampled = row["ratings"] < len(study.require("ratings").values)
-    what = f"a random {row['ratings']:,} of the ratings" if sampled else "the ratings"
-    return [
+    what = (
+        f"{row['ratings']:,} of the ratings" if row["ratings"] < len(study.require("ratings").values) else "the ratings"
+    )
+    sentences = [
         f"To test for structure, the stress of a {row['dimensions']}-D interval fit to {what} was compared with that"
         f" for {row['shuffles']} shuffles of them{' within raters' if study.has('raters') else ''}."
     ]
+    if len(apart := study.items[set_apart(study, run.table("item_stress"))]):
+        sentences.append(
+            f"We left {listing(apart)}, which lay far from the other items, out of this test and of any test of"
+            " categories or of a feature's change across a space."
+        )
+    return sentences
 
 
 def _regions(run: Run) -> list[str]:
@@ -118,7 +126,9 @@ def _directions(run: Run) -> list[str]:
         f"{', corrected over the features' if features > 1 else ''}.",
     ]
     if conditions > 1:
-        sentences.append("A feature's kappa and R² are means over its conditions.")
+        sentences.append(
+            "A feature's kappa is the mean over its conditions, which were pooled as standard scores for R²."
+        )
     if used.learner != "svm":
         sentences.append(f"The directions on maps come from the learner {used.learner!r}.")
     return sentences

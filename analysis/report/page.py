@@ -64,6 +64,8 @@ def opening_cautions(run: Run) -> list[str]:
         cautions.opposed_raters(run.table("ceiling")),
         cautions.level(run.study, run.table("stress"), run.table("item_stress")),
     ]
+    if sentences[0] and run.study.claims is not None:
+        sentences[0] += " The study's own claims are judged by their criteria alone, which noise can meet."
     return list(filter(None, sentences))
 
 
@@ -74,7 +76,7 @@ def _summary(run: Run) -> list[str]:
     if not has_structure(structure):
         return []
     sentences = [
-        findings.dimensionality(dimensionality, structure),
+        findings.dimensionality(run.study, dimensionality, structure),
         cautions.degeneracy(stress),
         cautions.search(stress),
     ]
@@ -97,9 +99,13 @@ def _map_caption(run: Run) -> str:
         return f"{sentences[0]} The ratings do not support this layout."
     sentences.append("Items that were rated alike tend to lie close together.")
     if run.study.has("features"):
-        sentences.append("An arrow points to more of a feature, and is as long as the feature's correlation with it.")
+        sentences.append(
+            "A feature that beats chance here gets an arrow, as long as its correlation with that direction."
+        )
         if run.study.claims is None and (shown != focus or shown > 2):
-            sentences.append(f"The claims are judged in all of {focus}-D, where a direction can be stronger or weaker.")
+            sentences.append(
+                f"The claims are judged in the whole {focus}-D space, where a direction can be stronger or weaker."
+            )
     return " ".join(sentences)
 
 

@@ -13,6 +13,7 @@ from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from analysis.scaling.diagnostics import coordinates_for, diagnose, radius
+from analysis.scaling.halves import filled_in
 from analysis.scaling.labels import is_default, label_positions
 from analysis.scaling.placement import place
 from analysis.scaling.problem import Problem
@@ -144,7 +145,7 @@ class MDS(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
             raise ValueError("A dissimilarity is infinite. Use NaN for a missing pair.")
         if (few := (~np.isnan(rows)).sum(axis=1) <= axes).any():
             raise ValueError(f"New item {few.argmax()} needs at least {axes + 1} rated pairs to be placed in {axes}-D.")
-        return rows
+        return filled_in(rows)
 
     def _by_fitted_item(self, table: pd.DataFrame) -> np.ndarray:
         """A column for each fitted item. An item that the table lacks is missing."""

@@ -43,6 +43,12 @@ def _zeros_are_unfilled(matrix: np.ndarray) -> bool:
     return bool(((matrix == 0) & (matrix.T != 0) & ~np.isnan(matrix.T)).any()) and is_mirrored(matrix)
 
 
+def filled_in(matrix: np.ndarray) -> np.ndarray:
+    """A square matrix, with a half that was left at zero taken from the other. Any other array is left as it is."""
+    is_triangle = matrix.shape == matrix.T.shape and _zeros_are_unfilled(matrix)
+    return _filled_side(matrix, matrix.T) if is_triangle else matrix
+
+
 def _bands(matrix: np.ndarray) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
     for top in range(0, len(matrix), _BAND):
         yield top, matrix[top : top + _BAND, top:].astype(float), matrix[top:, top : top + _BAND].T.astype(float)
@@ -84,11 +90,8 @@ def refuse_other_tables(matrix: Any, first: np.ndarray, second: np.ndarray, valu
     height = places.mean() / 2 / len(ordered)
     if height <= _LOW_DIAGONAL:
         return
-    if height < 1 - _LOW_DIAGONAL and _halves_are_unrelated(matrix, first, second):
-        raise ValueError(
-            "This is not a matrix of dissimilarities: its two halves differ, and its diagonal is no lower than the"
-            " rest. If it is a table of features, pass its distances, such as squareform(pdist(X))."
-        )
+    if height < 1 - _LOW_DIAGONAL:
+        _refuse_unmirrored(matrix, first, second)
     # Where most pairs share the top value, a diagonal at that value ranks no higher than the middle.
     if height > _HIGH_DIAGONAL or np.median(diagonal) >= ordered[-1]:
         raise ValueError(
@@ -97,11 +100,19 @@ def refuse_other_tables(matrix: Any, first: np.ndarray, second: np.ndarray, valu
         )
 
 
-def _halves_are_unrelated(matrix: Any, first: np.ndarray, second: np.ndarray) -> bool:
+def _refuse_unmirrored(matrix: Any, first: np.ndarray, second: np.ndarray) -> None:
+    """For a matrix whose diagonal looks like any other of its values."""
     if sparse.issparse(matrix):
         matrix = sparse.csr_array(matrix)
     halves = np.array([matrix[first, second], matrix[second, first]], float)
+    if not np.nan_to_num(halves).any(axis=1).all() and np.nanstd(matrix.diagonal()) > 0:
+        raise ValueError(
+            "The diagonal of this triangle holds ordinary values, so it seems to lack one item's row and another's"
+            " column. Add them, with a diagonal of zeros."
+        )
     halves = halves[:, np.isfinite(halves).all(axis=0)]
-    if halves.shape[1] < 3 or not np.ptp(halves, axis=1).all() or np.count_nonzero(halves.prod(axis=0)) == 0:
-        return False  # a triangle
-    return bool(np.corrcoef(halves)[0, 1] < _RELATED_HALVES)
+    if halves.shape[1] > 2 and np.ptp(halves, axis=1).all() and np.corrcoef(halves)[0, 1] < _RELATED_HALVES:
+        raise ValueError(
+            "This is not a matrix of dissimilarities: its two halves differ, and its diagonal is no lower than the"
+            " rest. If it is a table of features, pass its distances, such as squareform(pdist(X))."
+        )

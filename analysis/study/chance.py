@@ -11,8 +11,8 @@ FEWEST_SHUFFLES = 99  # the lowest p-value from n shuffles is 1 / (n + 1)
 SIGNIFICANT = 0.05  # for a test that stands alone
 
 
-def level_for_directions(claims: list[Claim] | None) -> float:
-    """Arrows must agree with the default verdicts. Beside a study's own claims, their test stands alone."""
+def chance_level(claims: list[Claim] | None) -> float:
+    """Arrows and sentences must agree with the default verdicts. Beside a study's own claims, each stands alone."""
     return BEYOND_CHANCE if claims is None else SIGNIFICANT
 
 

@@ -103,6 +103,6 @@ def assemble(settings: Settings, folder: Path, frames: dict[str, pd.DataFrame]) 
         credit=settings.credit,
         why_no_images=settings.why_no_images,
     )
-    notes += unused_settings(settings, study.has("features"), study.has("categories"))
+    notes += unused_settings(settings, study.has("features"))
     study = replace(study, reading_notes=[*ratings_notes, *map(Note.plain, notes)])
     return study.with_parameters(n_permutations=settings.parameters.n_permutations)  # which checks them

@@ -14,7 +14,7 @@ from analysis.study.classes import DEFAULT_SHARE, classes_by_rule, usable
 from analysis.study.documents import Documents
 from analysis.study.errors import StudyError, suggestion
 from analysis.study.names import positions
-from analysis.study.notes import Note
+from analysis.study.notes import Note, unused_parameters
 from analysis.study.published import Published
 from analysis.study.ratings import Ratings
 from analysis.study.settings import Parameters, ParametersInForce, Variant
@@ -23,7 +23,7 @@ from analysis.study.sizing import sized_for_documents, sized_for_ratings
 # What a notebook or a step can ask of a study, and the line that tells a user how to supply it.
 HOW_TO_ADD = {
     "ratings": 'similarity ratings (ratings = "ratings.csv")',
-    "raters": "a pair list with a rater column, or one file per rater",
+    "raters": "the ratings of several raters, told apart by a rater column or by one file each",
     "categories": 'a table of items with a category column (items = "items.csv")',
     "features": 'a table with one column per rated feature (features = "features.csv")',
     "images": 'a folder with one picture per item (images = "images")',
@@ -129,7 +129,7 @@ class Study:
         return [*dict.fromkeys(note.shared for note in self.reading_notes), *self._notes_on_use()]
 
     def _notes_on_use(self) -> list[str]:
-        notes = self._sized()[1]
+        notes = self._sized()[1] + unused_parameters(self.asked, self.has)
         for (name, condition), values in self.features.items() if self.features is not None else ():
             if (name, condition) not in self.classes.columns:
                 reason = "is constant" if values.nunique() == 1 else "has too few items for two classes of two"

@@ -1,8 +1,20 @@
 """What a reader should know of how the input was taken."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
-from analysis.study.settings import Settings
+from analysis.study.settings import Parameters, Settings
+
+# The parameters that only some studies use, by the parts that give them work.
+_WORK_FOR = {
+    ("ratings",): ["n_init", "level", "ties", "aggregate", "learner", "n_permutations"],
+    ("raters",): ["n_resamples"],
+    ("features",): ["class_share", "learner"],
+    ("features", "documents"): ["C"],
+    ("categories",): ["split_by"],
+    ("images",): ["encoders"],
+    ("documents",): ["min_documents", "false_discovery_rate", "group_cosine", "example_term", "example_documents"],
+}
 
 
 class Note(NamedTuple):
@@ -20,7 +32,7 @@ class Note(NamedTuple):
         return cls(f"{source}: {text}", f"In the ratings, {shared or text}")
 
 
-def unused_settings(settings: Settings, has_features: bool, has_categories: bool) -> list[str]:
+def unused_settings(settings: Settings, has_features: bool) -> list[str]:
     """A sentence for each setting that this study gives no work to."""
     if settings.documents:
         unused = [key for key in ("variants", "claims", "images", "published") if getattr(settings, key)]
@@ -29,6 +41,15 @@ def unused_settings(settings: Settings, has_features: bool, has_categories: bool
     for variant in settings.variants or ():
         if not has_features and not variant.ratings and variant.changes.keys() <= {"C", "class_share"}:
             notes.append(f"The variant {variant.name!r} was not run: it changes no space, and there are no features.")
-    if settings.parameters.split_by and not has_categories:
-        notes.append("The parameter split_by was not used, as the study has no categories.")
     return notes
+
+
+def unused_parameters(asked: Parameters, has: Callable[[str], bool]) -> list[str]:
+    changed, notes = asked.model_dump(exclude_defaults=True), {}
+    for parts, names in _WORK_FOR.items():
+        if not any(map(has, parts)):
+            for name in sorted(changed.keys() & names):
+                notes[name] = f"The parameter {name} was not used, as the study has no {parts[0]}."
+    if "ties" in changed and asked.level not in ("auto", "ordinal"):
+        notes["ties"] = f"The parameter ties was not used, as the level is {asked.level}."
+    return list(notes.values())

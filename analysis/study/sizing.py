@@ -8,6 +8,7 @@ from analysis.scaling.starts import default_starts
 from analysis.study.errors import StudyError
 from analysis.study.settings import Parameters, ParametersInForce
 
+FEWEST_TEST_PAIRS = 5  # in a fold
 _LONGEST_SWEEP = 10
 _TERM_DIMENSIONS = 50
 
@@ -34,6 +35,10 @@ def sized_for_ratings(asked: Parameters, items: int, pairs: int) -> tuple[Parame
     if asked.dimensions and max(asked.dimensions) > sound:
         notes.append(
             f"Above {sound}-D, fewer than two rated pairs fix each coordinate, so a low stress there means little."
+        )
+    if asked.n_folds > max(pairs // FEWEST_TEST_PAIRS, Parameters().n_folds):
+        notes.append(
+            f"n_folds: {pairs:,} rated pairs fill at most {pairs // FEWEST_TEST_PAIRS} folds of held-out pairs."
         )
     defaults = {
         "dimensions": list(range(1, min(sound, _LONGEST_SWEEP) + 1)),

@@ -17,7 +17,7 @@ def describe(study: Study) -> dict[str, str]:
         lines["ratings"] = (
             f"{len(values):,} {ratings.are} from {values.min():.4g} to {values.max():.4g}, mean {values.mean():.4g}"
         )
-        lines["raters"] = f"{len(ratings.raters):,}" if len(ratings.raters) else "not named"
+        lines["raters"] = f"{len(ratings.raters):,}" if len(ratings.raters) else "one, or not named"
         lines["rated pairs"] = f"{len(counts):,} of {possible:,}; ratings per pair: {each}"
         lines["missing pairs"] = f"{missing:,} ({missing / possible:.1%})"
     if documents := study.documents:

@@ -96,9 +96,9 @@
     return [...hulls, ...groups.map(({ name, members, color, symbol }) => dots(members, { color, symbol }, { name: brief(name), showlegend: true }))];
   }
 
-  // Pearson's, over the items that have a value.
+  // Pearson's, over the items that have a value and were not set apart.
   function correlation(values, positions) {
-    const rated = everyItem.filter((at) => values[at] !== null);
+    const rated = everyItem.filter((at) => values[at] !== null && !data.apart.includes(at));
     const [one, other] = [values, positions].map((list) => {
       const mean = rated.reduce((sum, at) => sum + list[at], 0) / rated.length;
       return rated.map((at) => list[at] - mean);
