@@ -50,15 +50,15 @@ refresh: .venv/has-test ## Rewrite the notebooks' outputs and reports/headline
 
 pins: ## Rewrite requirements/constraints.txt; needs uv
 	uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml \
-		--extra lab --extra cluster --extra test --output-file requirements/constraints.txt
+		--extra lab --extra cluster --extra formats --extra test --output-file requirements/constraints.txt
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
 
-.venv/has-base: EXTRAS :=
-.venv/has-test: EXTRAS := [test,cluster]
-.venv/has-lab: EXTRAS := [lab]
+.venv/has-base: EXTRAS := [formats]
+.venv/has-test: EXTRAS := [test,cluster,formats]
+.venv/has-lab: EXTRAS := [lab,formats]
 .venv/has-base .venv/has-test .venv/has-lab: $(PINS) | $(BIN)/python
 	$(BIN)/python $(PIP_INSTALL) --editable ".$(EXTRAS)"
 	@touch .venv/has-base $@

@@ -27,8 +27,11 @@ dependencies:
   - scipy>=1.15
   - seaborn>=0.13.2
   - threadpoolctl>=3.5
-  - tomlkit>=0.13
   - typer>=0.15
+  - webencodings>=0.5.1
+  - h5py>=3.11
+  - pymatreader>=1.1
+  - rdata>=1.0
   - pip
   - pip:
       - textalloc>=1.2  # not on conda-forge

@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import Any
 
 _MODULES = {
-    "study.errors": ["StudyError"],
+    "readers.errors": ["StudyError"],
     "study.loading": ["load_study", "make_study"],
     "study.model": ["Study"],
     "study.summary": ["describe"],

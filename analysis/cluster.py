@@ -11,7 +11,7 @@ from joblib import parallel_config
 
 from analysis.parallel import Work, send_ahead
 from analysis.pipeline.identity import source_digest
-from analysis.study.errors import StudyError
+from analysis.readers.errors import StudyError
 
 _PATIENCE = 5  # seconds
 

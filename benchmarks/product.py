@@ -16,7 +16,7 @@ import psutil
 from scipy import sparse
 
 import analysis
-from analysis.study.files import BUNDLED
+from analysis.study.locations import BUNDLED
 from benchmarks.harness import heading, row, timed
 from benchmarks.terms import simulated_counts
 

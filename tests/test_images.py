@@ -9,7 +9,7 @@ from PIL import Image
 
 import analysis
 from analysis.images import encoders
-from analysis.study.pictures import open_picture
+from analysis.readers.pictures import open_picture
 from tests.made import ROOT, shape_space
 
 GENERATOR = runpy.run_path(str(ROOT / "data/simulated/generate.py"))

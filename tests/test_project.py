@@ -42,9 +42,10 @@ def test_a_changed_number_fails_nbval(tmp_path):
 
 def test_pins_and_the_conda_environment_keep_in_step():
     project = PROJECT["project"]
+    extras = project["optional-dependencies"]
     conda = yaml.safe_load((ROOT / "environment.yml").read_text())["dependencies"]
     listed = {*conda[:-1], *conda[-1]["pip"]} - {"python>=3.11", "pip", "--editable ."}
-    assert listed == {*project["dependencies"], *project["optional-dependencies"]["lab"]}
+    assert listed == {*project["dependencies"], *extras["lab"], *extras["formats"]}
     pins = [Requirement(line) for path in ROOT.glob("requirements/*.txt") for line in path.read_text().splitlines()]
     for wanted in map(Requirement, sum(project["optional-dependencies"].values(), project["dependencies"])):
         versions = [next(iter(pin.specifier)).version for pin in pins if pin.name == wanted.name]
@@ -58,7 +59,7 @@ def test_importing_the_package_and_the_command_loads_nothing_heavy():
 
 
 def test_imports_run_one_way():
-    basis = "disk ties wording parallel compiled scaling hyperplanes study"
+    basis = "disk ties wording parallel compiled scaling hyperplanes readers study"
     rank = {name: at for at, name in enumerate(f"{basis} measures terms images pipeline cluster plots report".split())}
     for path in (ROOT / "analysis").rglob("*.py"):
         own = path.relative_to(ROOT / "analysis").parts[0].removesuffix(".py")

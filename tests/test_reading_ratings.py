@@ -12,7 +12,7 @@ from scipy.io import savemat
 from scipy.spatial.distance import squareform
 
 import analysis
-from analysis.study import arrays, files, ratings, sheets
+from analysis.readers import files, program_files, ratings, workbooks
 
 NAMES = ["ant", "bee", "cat", "dog"]
 VALUES = np.array([1.5, 2, 3.25, 0, 5, 6])
@@ -203,7 +203,7 @@ def test_blank_pairs_are_missing(read):
 def test_asymmetry_and_a_low_diagonal_are_pointed_out(read):
     assert_is_the_matrix(study := read(MATRIX.replace("ant,0,1.5,2,", "ant,0,1.5,3,").replace("cat,2,", "cat,1,")))
     assert "2 at most" in study.notes[0]
-    assert read(MATRIX.replace("bee,1.5,", "bee,1.5000001,")).reading_notes == []
+    assert read(MATRIX.replace("bee,1.5,", "bee,1.5000001,")).account.notes == []
     assert "diagonal is below" in read(MATRIX, are="similarities").notes[0]
 
 
@@ -211,9 +211,8 @@ def test_asymmetry_and_a_low_diagonal_are_pointed_out(read):
     ("content", "message"),
     [
         ("", "r.csv: the file is empty"),
-        (PAIRS + "ant,bee,-99", "-99 lies far from all other values"),
-        ("item_a,item_b,rating,rating.1\na,b,1,2", "If each rater has a column"),
-        (",a,b,c,Mean\na,0,1,2,1\nb,1,0,5,2\nc,2,5,0,2.33\nMean,1,2,2.33,", "'Mean' sums up the other rows"),
+        (PAIRS + "ant,bee,-99", r"-99 could be a code(.|\n)*missing = \[-99\]"),
+        (",a,b,c,Mean\na,0,1,2,1\nb,1,0,5,2\nc,2,5,0,2.33\nMean,1,2,2.33,", r'exclude_items = \["Mean"\]'),
         ("item_a,item_b,rating\n", "no rows of data"),
         (PAIRS.replace("3.25", "about 3"), "r.csv, row 4, column 3: 'about 3' under 'rating' is not a number"),
         (MATRIX.replace("6,0", "six,0"), r"row 5, column 4: 'six' \(dog, cat\) is not a number"),
@@ -233,7 +232,7 @@ def test_asymmetry_and_a_low_diagonal_are_pointed_out(read):
         ("item_a,item_b,rating\na,b,1\nc,d,2", "not connected: no rated pair links a and b with c and d"),
         (PAIRS + "ant,eel,\n", "no rated pair: eel"),
         (PAIRS.replace("ant", "Äpfel").encode("cp1252"), 'line 2: the text is not UTF-8.*encoding = "cp1252"'),
-        (PAIRS.encode("utf-16"), "not UTF-8"),
+        (PAIRS.encode("utf-16-le"), "not UTF-8"),
         (
             PAIRS.replace("rating", "rating,similarity")
             .replace("\n", ",1\n")
@@ -264,14 +263,14 @@ def test_a_mistyped_name_does_not_silently_become_an_item(read):
 
 def test_a_pickle_is_never_loaded(read, tmp_path):
     np.save(tmp_path / "r.npy", np.array([{}, {}, {}]), allow_pickle=True)
-    with pytest.raises(analysis.StudyError, match="allow_pickle"):
+    with pytest.raises(analysis.StudyError, match="is a Python pickle"):
         read(None, "r.npy")
 
 
 def test_limits(read, tmp_path, monkeypatch):
     with pytest.raises(analysis.StudyError, match="limit of 5,000 items"):
         read("item_a,item_b,rating\n" + "".join(f"{at},{at + 1},{at}\n" for at in range(5000)))
-    for module in (files, sheets, arrays):
+    for module in (files, workbooks, program_files):
         monkeypatch.setattr(module, "MAX_FILE_BYTES", 10_000)
     with zipfile.ZipFile(tmp_path / "r.xlsx", "w", zipfile.ZIP_DEFLATED) as book:
         book.writestr("sheet", "0" * 20_000)

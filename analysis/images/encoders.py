@@ -11,8 +11,8 @@ from filelock import FileLock
 
 from analysis.disk import file_digest, files_in, joint_digest, write_whole
 from analysis.images import descriptors
-from analysis.study import pictures as picture_files
-from analysis.study.errors import StudyError
+from analysis.readers import pictures as picture_files
+from analysis.readers.errors import StudyError
 from analysis.study.model import Study
 
 Blocks = list[np.ndarray]  # each pictures × features

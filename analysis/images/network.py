@@ -10,7 +10,7 @@ from transformers.image_processing_base import ImageProcessingMixin
 from transformers.utils import logging
 
 from analysis.images.descriptors import foreground
-from analysis.study.errors import StudyError
+from analysis.readers.errors import StudyError
 
 _DEPTHS = 4
 

@@ -14,7 +14,7 @@ from analysis.images.scores import best_encoder
 from analysis.measures.dimensionality import focus_dimensions
 from analysis.measures.directions import feature_directions
 from analysis.measures.spaces import Spaces, axis_names
-from analysis.study.errors import StudyError
+from analysis.readers.errors import StudyError
 from analysis.study.model import Study
 
 MODEL = Path("models", "placer.npz")

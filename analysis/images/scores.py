@@ -15,8 +15,8 @@ from analysis.measures.held_out import category_numbers
 from analysis.measures.spaces import Spaces, axis_names
 from analysis.measures.streams import stream
 from analysis.parallel import run_tasks
+from analysis.readers.pictures import open_picture
 from analysis.study.model import Study
-from analysis.study.pictures import open_picture
 
 FOLDS = 10
 _SHRINKING = {"minimum": np.min, "mean": np.mean, "median": np.median, "maximum": np.max}

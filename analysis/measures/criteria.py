@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from analysis.measures.directions import reaches
+from analysis.readers.names import positions
 from analysis.study.claims import BaselineTest, KappaTest, MisplacedTest, RegionsTest, TauTest
 from analysis.study.model import HOW_TO_ADD
-from analysis.study.names import positions
 from analysis.wording import listing, number, spans, told_apart
 
 _MOST_VALUES_SHOWN = 3

@@ -5,7 +5,7 @@ from functools import cache
 from importlib.metadata import PackageNotFoundError, version
 
 from analysis.disk import joint_digest
-from analysis.study.files import PACKAGE
+from analysis.study.locations import PACKAGE
 
 _LIBRARIES = (
     "shape-space numpy scipy pandas numba scikit-learn scikit-image pillow matplotlib seaborn plotly torch transformers"

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from analysis.plots.fit import mark_degenerate
 from analysis.plots.palette import BLUE, GREY, INK
 from analysis.plots.style import GUIDE, blank, category_styles, dimension_axis, panels, shared_legend, short
-from analysis.study.pictures import open_picture
+from analysis.readers.pictures import open_picture
 
 
 def gallery(pictures: dict[str, Path], most: int = 16) -> Figure:

@@ -12,7 +12,7 @@ from matplotlib.patheffects import withStroke
 
 from analysis.plots.palette import GREY, INK
 from analysis.plots.style import short
-from analysis.study.pictures import open_picture
+from analysis.readers.pictures import open_picture
 
 _CHARACTERS_ON_A_MAP = 640
 _THUMBNAIL_POINTS = 26

@@ -7,7 +7,7 @@ from typing import Any
 
 from analysis.disk import write_whole
 from analysis.report.folder import PRIVATE
-from analysis.study.files import BUNDLED
+from analysis.study.locations import BUNDLED
 from analysis.study.model import Study
 
 # Seen from notebooks/ in an output folder, and from a run's workspace, which lies as deep.

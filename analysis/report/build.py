@@ -6,10 +6,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from analysis.readers.errors import StudyError
 from analysis.report.folder import PAGE, PROVENANCE, OutputFolder
 from analysis.report.provenance import origin
-from analysis.study.errors import StudyError
-from analysis.study.files import locate_study
+from analysis.study.locations import locate_study
 from analysis.study.settings import Parameters, Settings, read_toml
 
 
@@ -53,11 +53,11 @@ def _fill(
     from joblib import cpu_count
 
     from analysis.pipeline.run import Run
+    from analysis.readers.pictures import check_pictures
     from analysis.report.aliases import without_paths
     from analysis.report.catalogue import notebooks
     from analysis.report.execution import Executor
     from analysis.study.loading import load_study
-    from analysis.study.pictures import check_pictures
 
     given = asked.model_dump(exclude_none=True)
     study, jobs = load_study(toml, **given), jobs or cpu_count()

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import NamedTuple
 
-from analysis.study.files import BUNDLED
+from analysis.study.locations import BUNDLED
 
 
 class Notebook(NamedTuple):

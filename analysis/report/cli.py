@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from analysis.study.errors import StudyError
+from analysis.readers.errors import StudyError, Undecided, toml_line
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
 StudyName = Annotated[
@@ -48,8 +48,8 @@ def report(
 @app.command()
 def check(study: StudyName = "shapes") -> None:
     """Show what is read from a study, or what is wrong with it."""
+    from analysis.readers.pictures import check_pictures
     from analysis.study.loading import load_study
-    from analysis.study.pictures import check_pictures
     from analysis.study.summary import describe
     from analysis.wording import spans
 
@@ -65,7 +65,7 @@ def check(study: StudyName = "shapes") -> None:
 def new(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to write study.toml.")],
     ratings: Annotated[
-        str | None, typer.Option(metavar="FILE", help="A pair list, a matrix, or a quoted glob.")
+        str | None, typer.Option(metavar="FILE", help="A table, a workbook, a program's file, or a quoted glob.")
     ] = None,
     ratings_are: Annotated[str | None, typer.Option(metavar="KIND", help="similarities or dissimilarities.")] = None,
     documents: Annotated[
@@ -75,7 +75,7 @@ def new(
     items: Annotated[str | None, typer.Option(metavar="FILE", help="Each item's category.")] = None,
     images: Annotated[str | None, typer.Option(metavar="DIR", help="One picture per item.")] = None,
 ) -> None:
-    """Write a commented study.toml for your files."""
+    """Look at your files, and write a study.toml that says how to read them."""
     from analysis.report.scaffold import write_study_file
 
     if ratings and not ratings_are:
@@ -90,7 +90,8 @@ def new(
         "items": items,
         "images": images,
     }
-    path = write_study_file(folder, {key: value for key, value in given.items() if value})
+    entries = {key: value for key, value in given.items() if value}
+    path = write_study_file(folder, entries, _ask if sys.stdin.isatty() and sys.stdout.isatty() else None)
     print(f"Wrote {path}. Next: `shape-space check`, then `shape-space report`, each with that path.")
 
 
@@ -115,6 +116,15 @@ def place(
                 )
         print(f"  nearest items:  {', '.join(found.nearest.iloc[at])}")
         print(f"  expected error: {found.expected_error:.2f} for a picture like the study's; the space's radius is 1")
+
+
+def _ask(question: Undecided) -> dict[str, Any]:
+    print(question.problem)
+    for number, option in enumerate(question.options, 1):
+        print(f"{number:3}. {'; '.join(toml_line(*entry) for entry in option.items())}")
+    while not 1 <= (number := typer.prompt("Which is right? (Ctrl-C to stop)", type=int)) <= len(question.options):
+        print(f"Give a number from 1 to {len(question.options)}.")
+    return question.options[number - 1]
 
 
 def _study_and_parameters(words: list[str]) -> tuple[str, dict[str, Any]]:

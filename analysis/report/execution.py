@@ -18,8 +18,8 @@ from jupyter_client.kernelspec import KernelSpec
 from jupyter_client.manager import AsyncKernelManager
 from nbclient.exceptions import DeadKernelError
 
+from analysis.readers.errors import StudyError
 from analysis.report.catalogue import Notebook
-from analysis.study.errors import StudyError
 
 _MOST_AT_ONCE = 4
 logging.getLogger("papermill").addHandler(logging.NullHandler())  # a failure is reported once, as an exception

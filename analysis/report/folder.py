@@ -15,7 +15,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from analysis.disk import file_digest
-from analysis.study.errors import StudyError
+from analysis.readers.errors import StudyError
 
 PAGE, PROVENANCE = "index.html", "provenance.json"
 PRIVATE = ".shape-space"

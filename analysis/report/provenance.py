@@ -7,7 +7,8 @@ from typing import Any
 
 from analysis.disk import file_digest, files_in, joint_digest
 from analysis.pipeline.identity import versions
-from analysis.study.files import BUNDLED, PACKAGE, matching_files
+from analysis.readers.files import matching_files
+from analysis.study.locations import BUNDLED, PACKAGE
 from analysis.study.settings import Parameters, Settings
 
 FORMAT = 1

@@ -1,31 +1,34 @@
-"""A first study.toml for a user's files."""
+"""A first study.toml: it looks at a user's files once, and writes down how they are to be read."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
-import tomlkit
+import numpy as np
 
-from analysis.study.errors import StudyError
-from analysis.study.files import matching_files
+from analysis.readers.errors import StudyError, Undecided, toml_line
+from analysis.readers.files import matching_files
+from analysis.readers.reading import Account
+from analysis.study.loading import assemble
 from analysis.study.settings import Settings, validated
 
-_KEYS = {
-    "ratings": ("ratings.csv", "a pair list or a matrix; a glob for one file per rater"),
+Keys = dict[str, Any]  # a heading under [columns] is keyed like "columns.rating"
+_PATHS = ("ratings", "documents", "features", "items", "images")
+_WIDEST_SCALE = 100
+# Each key that is always shown, with an example for when it is not set, and what it means.
+_SHOWN: dict[str, tuple[Any, str]] = {
+    "ratings": ("ratings.csv", "a table, a workbook or a program's file; a glob for one file per rater"),
     "ratings_are": ("similarities", '"similarities" if a high number means alike, else "dissimilarities"'),
     "documents": ("texts", "in place of ratings: a folder of texts, or a table of texts or of term counts"),
     "features": ("features.csv", "item, then one column per rated feature"),
     "items": ("items.csv", "item, category, and any other attributes"),
     "images": ("images", "a folder with one picture per item, named after it"),
     "encoding": ("cp1252", "only if your files are not UTF-8"),
+    "scale": ([1, 7], "the lowest and the highest rating; any other is refused"),
+    "missing": ([-99], "codes for no answer"),
 }
-_REST = """
-[columns]  # only for headings that are not recognised
-# item_a = "left picture"
-# item_b = "right picture"
-# rating = "answer"
-# rater = "who"
-# category = "kind"
-
+_PARAMETERS = """
 [parameters]  # what is left out here gets a value that suits the study's size
 # dimensions = [1, 2, 3, 4, 5]
 # n_init = 256  # starts of the MDS
@@ -33,31 +36,73 @@ _REST = """
 """
 
 
-def write_study_file(folder: Path, entries: dict[str, str]) -> Path:
-    """Write folder/study.toml. Paths in `entries` are relative to the working folder; the files stay where they are."""
+def write_study_file(folder: Path, entries: dict[str, str], ask: Callable[[Undecided], Keys] | None = None) -> Path:
+    """Write folder/study.toml. Paths in `entries` are relative to the working folder; the files stay where they are.
+
+    `ask` picks one of a question's options. If the files cannot be read, the study.toml is written all the same, with
+    any options in comments, and the error is raised.
+    """
     validated(Settings, entries, "shape-space new")
     folder = folder.expanduser().resolve()
-    lines = ["# Paths are relative to this file. `shape-space check` shows what is read.", _line("title", folder.name)]
-    for key, (example, comment) in _KEYS.items():
-        value = entries.get(key)
-        if value and key not in ("ratings_are", "encoding"):
-            base = folder if not os.path.lexists(value) and (folder / value).exists() else Path()
-            matching_files(base, value)
-            value = _path_from(folder, (base / Path(value).expanduser()).resolve())
-        lines.append(f"{_line(key, value) if value else '# ' + _line(key, example)}  # {comment}")
+    if os.path.lexists(path := folder / "study.toml"):
+        raise StudyError(f"{path} exists, and was left as it is. Edit it, or choose another folder.")
+    paths = {key: _path_from(folder, _located(entries[key], folder)) for key in _PATHS if key in entries}
     folder.mkdir(parents=True, exist_ok=True)
-    try:
-        with (folder / "study.toml").open("x", encoding="utf-8") as file:
-            file.write("\n".join(lines) + "\n" + _REST)
-    except FileExistsError:
-        raise StudyError(
-            f"{folder / 'study.toml'} exists, and was left as it is. Edit it, or choose another folder."
-        ) from None
-    return folder / "study.toml"
+    keys, fault = _settled(folder, {"title": folder.name} | entries | paths, ask)
+    with path.open("x", encoding="utf-8") as file:
+        file.write(_text(keys, fault.options if isinstance(fault, Undecided) else []))
+    if fault:
+        raise StudyError(f"{fault}\n{path} was written without that. When it is settled, run `shape-space check`.")
+    return path
 
 
-def _line(key: str, value: str) -> str:
-    return f"{key} = {tomlkit.string(value).as_string()}"
+def _settled(folder: Path, keys: Keys, ask: Callable[[Undecided], Keys] | None) -> tuple[Keys, StudyError | None]:
+    """The keys with all that reading the files decides, or as far as they got and with what stopped them."""
+    while True:
+        columns = {key.removeprefix("columns."): value for key, value in keys.items() if "." in key}
+        top = {key: value for key, value in keys.items() if "." not in key}
+        try:
+            study = assemble(validated(Settings, top | {"columns": columns}, "shape-space new"), folder, {})
+        except StudyError as fault:
+            if ask is None or not isinstance(fault, Undecided):
+                return keys, fault
+            keys = keys | ask(fault)
+        else:
+            return _scale_of(study.account) | study.account.keys() | keys, None
+
+
+def _scale_of(account: Account) -> Keys:
+    """Only whole numbers show a scale. The ends of means or distances would move with every new rater."""
+    values = np.concatenate([[], *account.answers])
+    if not len(values) or (values % 1).any() or np.ptp(values) > _WIDEST_SCALE:
+        return {}
+    return {"scale": [values.min(), values.max()]}
+
+
+def _text(keys: Keys, options: list[Keys]) -> str:
+    lines = [
+        "# Paths are relative to this file. `shape-space check` shows what is read.",
+        toml_line("title", keys["title"]),
+    ]
+    for key, (example, meaning) in _SHOWN.items():
+        lines.append(f"{toml_line(key, keys[key]) if key in keys else '# ' + toml_line(key, example)}  # {meaning}")
+    rest = {key: value for key, value in keys.items() if key != "title" and key not in _SHOWN}
+    for in_columns, heading in ((False, []), (True, ["", "[columns]  # the heading of the column for each role"])):
+        lines += heading
+        lines += [toml_line(key, value) for key, value in rest.items() if ("." in key) == in_columns]
+        choices = [(key, value) for option in options for key, value in option.items() if ("." in key) == in_columns]
+        if choices:
+            lines += [
+                "# To be settled: keep what is true, without its #.",
+                *(f"# {toml_line(*one)}" for one in choices),
+            ]
+    return "\n".join(lines) + "\n" + _PARAMETERS
+
+
+def _located(entry: str, folder: Path) -> Path:
+    base = folder if not os.path.lexists(entry) and (folder / entry).exists() else Path()
+    matching_files(base, entry)  # refuses an entry that stands for no file
+    return (base / Path(entry).expanduser()).resolve()
 
 
 def _path_from(folder: Path, target: Path) -> str:

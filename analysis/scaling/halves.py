@@ -85,19 +85,26 @@ def refuse_other_tables(matrix: Any, first: np.ndarray, second: np.ndarray, valu
     if not diagonal.any():
         return
     some = slice(None, None, 1 + len(values) // _PAIRS_LOOKED_AT)
-    first, second, ordered = first[some], second[some], np.sort(values[some])
-    places = np.searchsorted(ordered, diagonal, "left") + np.searchsorted(ordered, diagonal, "right")
-    height = places.mean() / 2 / len(ordered)
-    if height <= _LOW_DIAGONAL:
-        return
-    if height < 1 - _LOW_DIAGONAL:
+    first, second, values = first[some], second[some], values[some]
+    if _LOW_DIAGONAL < height_among(diagonal, values) < 1 - _LOW_DIAGONAL:
         _refuse_unmirrored(matrix, first, second)
-    # Where most pairs share the top value, a diagonal at that value ranks no higher than the middle.
-    if height > _HIGH_DIAGONAL or np.median(diagonal) >= ordered[-1]:
+    if is_high_among(diagonal, values):
         raise ValueError(
             "The diagonal is above most other values, so these look like similarities. Reverse them first, or"
             " set the diagonal to 0 if they are dissimilarities."
         )
+
+
+def height_among(selves: np.ndarray, others: np.ndarray) -> float:
+    """The share of the other pairs' values that lie below those of items against themselves. Ties count half."""
+    ordered = np.sort(others)
+    places = np.searchsorted(ordered, selves, "left") + np.searchsorted(ordered, selves, "right")
+    return float(places.mean() / 2 / len(ordered))
+
+
+def is_high_among(selves: np.ndarray, others: np.ndarray) -> bool:
+    """Where most pairs share the top value, even values at the top rank no higher than the middle."""
+    return height_among(selves, others) > _HIGH_DIAGONAL or bool(np.median(selves) >= others.max())
 
 
 def _refuse_unmirrored(matrix: Any, first: np.ndarray, second: np.ndarray) -> None:

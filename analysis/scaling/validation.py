@@ -89,18 +89,24 @@ def why_disconnected(labels: pd.Index, first: np.ndarray, second: np.ndarray) ->
     count = len(labels)
     if len(first) > (count - 1) * (count - 2) // 2:  # too many pairs to leave any item out
         return None
-    graph = sparse.coo_array((np.ones(len(first), bool), (first, second)), shape=(count, count))
-    groups, group_of = connected_components(graph, directed=False)
-    if groups == 1:
-        return None
+    group_of = linked_groups(count, first, second)
     sizes = np.bincount(group_of)
-    if sizes.min() == 1:
+    if len(sizes) == 1:
+        return None
+    if np.sort(sizes)[-2] == 1:
         return f"These items have no rated pair: {listing(labels[sizes[group_of] == 1])}. Rate them or remove them."
-    apart = group_of == sizes.argmin()
+    largest = group_of == sizes.argmax()
     return (
-        f"The items are not connected: no rated pair links {listing(labels[apart])} with {listing(labels[~apart])}. "
-        "Rate some pairs across the groups, or analyse each group alone."
+        f"The items are not connected: no rated pair links {listing(labels[largest])} with {listing(labels[~largest])}."
+        f" They fall into {len(sizes):,} groups, of {listing(np.sort(sizes)[::-1], 10)} items. Rate some pairs across"
+        " the groups, or analyse the largest alone."
     )
+
+
+def linked_groups(count: int, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """For each item, the number of the group that rated pairs tie it into."""
+    graph = sparse.coo_array((np.ones(len(first), bool), (first, second)), shape=(count, count))
+    return connected_components(graph, directed=False)[1]
 
 
 def _weights_at(weights: Any, labels: pd.Index, first: np.ndarray, second: np.ndarray) -> np.ndarray:

@@ -2,8 +2,8 @@
 
 import math
 
+from analysis.readers.errors import StudyError
 from analysis.study.claims import Claim
-from analysis.study.errors import StudyError
 
 # A report asks at most five questions: structure, baselines, size, overlap and directions. Together they may err in 5%.
 BEYOND_CHANCE = 0.01

@@ -1,24 +1,28 @@
 """A Study, from a study.toml or from tables in memory."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from analysis.study.attributes import parse_classes, parse_features, parse_items
+from analysis.readers.attributes import parse_classes, parse_features, parse_items
+from analysis.readers.documents import read_documents
+from analysis.readers.errors import StudyError, Undecided
+from analysis.readers.files import matching_files
+from analysis.readers.item_tables import names_items
+from analysis.readers.pictures import find_pictures
+from analysis.readers.reading import Account, Note
+from analysis.readers.tables import Source, read_grid
 from analysis.study.claims import ClaimsFile
-from analysis.study.documents import read_documents
-from analysis.study.errors import StudyError
-from analysis.study.files import locate_study, matching_files
+from analysis.study.linking import load_ratings
+from analysis.study.locations import locate_study
 from analysis.study.model import Study
-from analysis.study.notes import Note, unused_settings
-from analysis.study.pictures import find_pictures
+from analysis.study.notes import unused_settings
 from analysis.study.published import Published, read_published
-from analysis.study.ratings import Ratings, read_ratings
-from analysis.study.settings import Settings, Variant, read_toml, validated
-from analysis.study.sheets import Source, parse_table
+from analysis.study.ratings import Ratings
+from analysis.study.settings import FileKeys, Settings, Variant, read_toml, validated
+from analysis.wording import listing
 
 
 def load_study(study: str | Path = "shapes", **parameters: Any) -> Study:
@@ -47,41 +51,51 @@ def make_study(**entries: Any) -> Study:
 
 def assemble(settings: Settings, folder: Path, frames: dict[str, pd.DataFrame]) -> Study:
     """Read what `settings` names. An entry in `frames` stands in for the file of that key."""
-    columns, encoding = settings.columns, settings.encoding
-    notes: list[str] = []
-    ratings_notes: list[Note] = []
+    reading, account, notes = settings.reading(), Account(), list[str]()
 
     def sources(key: str, patterns: Sequence[str]) -> list[Source]:
         if key in frames:
             return [frames[key]]
         return list(dict.fromkeys(path for pattern in patterns for path in matching_files(folder, pattern)))
 
-    def table(key: str, parse: Any, last: Any) -> pd.DataFrame | None:
+    def table(key: str, parse: Callable[..., pd.DataFrame], *more: Any) -> pd.DataFrame | None:
         if (pattern := getattr(settings, key)) is None:
             return None
-        first, *others = sources(key, [pattern])
+        source, *others = sources(key, [pattern])
         if others:
             raise StudyError(f"{key}: {pattern!r} stands for several files. Name one.")
-        return parse_table(first, key, encoding, lambda grid: parse(grid, items, columns, last))
+        sheet, with_ratings = (
+            getattr(settings, f"{key}_sheet"),
+            isinstance(source, Path) and pattern in (settings.ratings or ()),
+        )
+        taken = account.keys().get("sheets", []) if with_ratings else []
+        grid = read_grid(
+            source, key, reading.encoding, sheet, lambda name, grid: name not in taken and names_items(grid, items)
+        )
+        return parse(grid, items, reading, notes, *more)
 
     def ratings_of(variant: Variant) -> Ratings | None:
-        if not variant.ratings or not settings.ratings_are:
+        if not variant.ratings or not settings.ratings:
             return None
-        own = read_ratings(
-            sources("", variant.ratings), variant.ratings_are or settings.ratings_are, columns, encoding, []
-        )
-        return own.on_items(items, f"the variant {variant.name!r}")
+        name = f"the variant {variant.name!r}"
+        try:
+            own = load_ratings(sources("", variant.ratings), settings.reading(variant), Account(), largest_group)
+        except Undecided as question:
+            own_keys = listing([*FileKeys.model_fields, "columns"], 20)
+            raise StudyError(f"{question}\nThese files are those of {name}, which takes its own {own_keys}.") from None
+        return own.on_items(items, name)
 
     ratings = documents = None
-    if settings.ratings and settings.ratings_are:
+    largest_group = settings.keep_largest_group
+    if settings.ratings:
         found = sources("ratings", settings.ratings)
-        ratings = read_ratings(found, settings.ratings_are, columns, encoding, ratings_notes)
+        ratings = load_ratings(found, reading, account, largest_group)
         items = ratings.items
     else:
         found = sources("documents", [str(settings.documents)])
-        documents = read_documents(found, columns, encoding, notes)
+        documents = read_documents(found, reading, settings.documents_sheet, notes)
         items = documents.names
-    features = table("features", parse_features, notes)
+    features = table("features", parse_features)
     classes = table("classes", parse_classes, features)
     if settings.published and not (published := folder / settings.published).is_dir():
         notes.append(f"There is no folder {published.name!r}, so nothing is compared with published results.")
@@ -90,13 +104,16 @@ def assemble(settings: Settings, folder: Path, frames: dict[str, pd.DataFrame]) 
         items=items,
         ratings=ratings,
         documents=documents,
-        attributes=table("items", parse_items, notes),
+        attributes=table("items", parse_items),
         features=classes.where(classes != 0) if features is None and classes is not None else features,
         named_classes=classes,
         images=find_pictures(matching_files(folder, settings.images), items) if settings.images else None,
         variants=None if settings.variants is None else [(one, ratings_of(one)) for one in settings.variants],
         claims=read_toml(folder / settings.claims, ClaimsFile).claims if settings.claims else None,
-        published=read_published(folder / settings.published, items, encoding) if settings.published else Published(),
+        published=read_published(folder / settings.published, items, reading.encoding)
+        if settings.published
+        else Published(),
+        account=account,
         asked=settings.parameters,
         folder=folder,
         simulated=settings.simulated,
@@ -104,5 +121,5 @@ def assemble(settings: Settings, folder: Path, frames: dict[str, pd.DataFrame]) 
         why_no_images=settings.why_no_images,
     )
     notes += unused_settings(settings, study.has("features"))
-    study = replace(study, reading_notes=[*ratings_notes, *map(Note.plain, notes)])
+    account.notes += map(Note.plain, notes)
     return study.with_parameters(n_permutations=settings.parameters.n_permutations)  # which checks them

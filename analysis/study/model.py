@@ -7,14 +7,15 @@ from typing import Any
 
 import pandas as pd
 
+from analysis.readers.documents import Documents
+from analysis.readers.errors import StudyError, suggestion
+from analysis.readers.names import positions
+from analysis.readers.reading import Account
 from analysis.study.angles import angular_dissimilarities, ppmi
 from analysis.study.chance import refuse_too_few
 from analysis.study.claims import Claim
 from analysis.study.classes import DEFAULT_SHARE, classes_by_rule, usable
-from analysis.study.documents import Documents
-from analysis.study.errors import StudyError, suggestion
-from analysis.study.names import positions
-from analysis.study.notes import Note, unused_parameters
+from analysis.study.notes import unused_parameters
 from analysis.study.published import Published
 from analysis.study.ratings import Ratings
 from analysis.study.settings import Parameters, ParametersInForce, Variant
@@ -48,7 +49,7 @@ class Study:
     claims: list[Claim] | None = None
     published: Published = field(default_factory=Published)
     asked: Parameters = field(default_factory=Parameters)
-    reading_notes: list[Note] = field(default_factory=list)
+    account: Account = field(default_factory=Account)  # of how the files were read
     folder: Path = Path()  # what a relative path starts from
     simulated: bool = False
     credit: str | None = None
@@ -121,12 +122,12 @@ class Study:
     @property
     def notes(self) -> list[str]:
         """What the study's owner should know of how the input was taken."""
-        return [*(note.private for note in self.reading_notes), *self._notes_on_use()]
+        return [*(note.private for note in self.account.notes), *self._notes_on_use()]
 
     @property
     def shared_notes(self) -> list[str]:
         """The same for anyone else, without what could name a rater or a path."""
-        return [*dict.fromkeys(note.shared for note in self.reading_notes), *self._notes_on_use()]
+        return [*dict.fromkeys(note.shared for note in self.account.notes), *self._notes_on_use()]
 
     def _notes_on_use(self) -> list[str]:
         notes = self._sized()[1] + unused_parameters(self.asked, self.has)

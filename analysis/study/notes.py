@@ -1,7 +1,6 @@
-"""What a reader should know of how the input was taken."""
+"""Notes on settings that a study gives no work to."""
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 from analysis.study.settings import Parameters, Settings
 
@@ -15,21 +14,6 @@ _WORK_FOR = {
     ("images",): ["encoders"],
     ("documents",): ["min_documents", "false_discovery_rate", "group_cosine", "example_term", "example_documents"],
 }
-
-
-class Note(NamedTuple):
-    """The names of ratings files and of their spare columns may be raters' names, so a page gets neither."""
-
-    private: str  # for the terminal
-    shared: str  # for the page and the notebooks
-
-    @classmethod
-    def plain(cls, text: str) -> "Note":
-        return cls(text, text)
-
-    @classmethod
-    def on_ratings(cls, source: str, text: str, shared: str | None = None) -> "Note":
-        return cls(f"{source}: {text}", f"In the ratings, {shared or text}")
 
 
 def unused_settings(settings: Settings, has_features: bool) -> list[str]:

@@ -1,18 +1,18 @@
 """A paper's own results, to compare the rerun with. Nothing in the rerun is computed from them."""
 
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from analysis.study.attributes import NO_CONDITION, parse_features
-from analysis.study.errors import StudyError
-from analysis.study.grid import Grid
-from analysis.study.ratings import read_ratings
-from analysis.study.settings import Columns
-from analysis.study.sheets import parse_table
+from analysis.readers.attributes import NO_CONDITION, parse_features
+from analysis.readers.errors import StudyError
+from analysis.readers.grid import Grid
+from analysis.readers.numbers import numbers_in
+from analysis.readers.reading import Account, Reading
+from analysis.readers.tables import read_grid
+from analysis.study.linking import load_ratings
 
 # For each table, its columns of text and of numbers.
 _TABLES = {
@@ -32,19 +32,19 @@ class Published:
 
 def read_published(folder: Path, items: pd.Index, encoding: str) -> Published:
     """Whichever of the known files the folder holds."""
-    published = Published()
+    published, reading = Published(), Reading(encoding=encoding, missing=[], exclude_items=[])
     for path in sorted(folder.glob("spaces/*D.csv")):
-        space = parse_table(path, "space", encoding, lambda grid: parse_features(grid, items, Columns(), []))
+        space = parse_features(read_grid(path, "space", encoding), items, reading, [])
         if space.isna().any(axis=None):
             raise StudyError(f"{path}: a published space needs coordinates for every item.")
         published.spaces[space.shape[1]] = space.droplevel("condition", axis=1).rename_axis(columns=None)
     for aggregate in ("mean", "median"):
         if (path := folder / f"dissimilarities_{aggregate}.csv").is_file():
-            ratings = read_ratings([path], "dissimilarities", Columns(), encoding, [])
+            ratings = load_ratings([path], reading, Account())
             published.matrices[aggregate] = ratings.on_items(items, path.name).matrix()
     for name, (texts, numbers) in _TABLES.items():
         if (path := folder / f"{name}.csv").is_file():
-            published.tables[name] = parse_table(path, name, encoding, partial(_results, texts=texts, numbers=numbers))
+            published.tables[name] = _results(read_grid(path, name, encoding), texts, numbers)
     return published
 
 
@@ -55,7 +55,11 @@ def _results(grid: Grid, texts: list[str], numbers: list[str]) -> pd.DataFrame:
         columns[name] = np.full(len(table.body.cells), _DEFAULTS[name]) if at is None else table.body.cells[:, at]
     for name in numbers:
         at = table.find(name, None, {name})
-        columns[name] = np.full(len(table.body.cells), np.nan) if at is None else table.numbers(at)
+        columns[name] = (
+            np.full(len(table.body.cells), np.nan)
+            if at is None
+            else numbers_in(table.body.part(columns=[at]), Reading())[:, 0]
+        )
     results = pd.DataFrame(columns)
     if "predictor" in results:  # "features, attentive" is the predictor "features"
         results["predictor"] = results["predictor"].str.partition(",")[0]

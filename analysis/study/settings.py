@@ -6,8 +6,9 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
-from analysis.study.errors import StudyError, suggestion
-from analysis.study.files import read_text
+from analysis.readers.errors import StudyError, suggestion
+from analysis.readers.files import read_text
+from analysis.readers.reading import Reading
 
 
 def _text_encoding(name: str) -> str:
@@ -18,6 +19,14 @@ def _text_encoding(name: str) -> str:
     return name
 
 
+def _pair_pattern(pattern: str) -> str:
+    if pattern.count("{}") != 2 or "{}{}" in pattern:
+        raise ValueError('write {} for each of the two items, as in "How alike are {} and {}?"')
+    return pattern
+
+
+_Text = Annotated[str, BeforeValidator(lambda value: str(value) if isinstance(value, int | float) else value)]
+_Finite = Annotated[float, Field(allow_inf_nan=False)]
 _AnyCase = BeforeValidator(lambda word: word.strip().lower() if isinstance(word, str) else word)
 _OneOrMany = BeforeValidator(lambda value: value if isinstance(value, list | tuple | range) else [value])
 RatingsAre = Annotated[Literal["similarities", "dissimilarities"], _AnyCase]
@@ -51,6 +60,10 @@ class Section(BaseModel):
 
     @classmethod
     def _advice(cls, key: str) -> str:
+        if key in ("choices", "sorts", "arrangements"):
+            return "This version analyses ratings of pairs only."
+        if cls is not Columns and key in Columns.model_fields.keys() - Settings.model_fields.keys():
+            return "It belongs under [columns]."
         if cls is Settings and key in Parameters.model_fields:
             return "It belongs under [parameters]."
         if cls is not Settings and key in Settings.model_fields:
@@ -101,6 +114,7 @@ class Columns(Section):
     item_a: str | None = None
     item_b: str | None = None
     rating: str | None = None
+    ratings: Names | None = None  # one for each rater
     rater: str | None = None
     item: str | None = None
     category: str | None = None
@@ -111,7 +125,21 @@ class Columns(Section):
     text: str | None = None
 
 
-class Variant(Section):
+class FileKeys(Section):
+    """How one set of ratings files is laid out. A variant with files of its own has its own."""
+
+    layout: Annotated[Literal["pairs", "matrix", "column per rater", "row per rater"], _AnyCase] | None = None
+    sheets: Annotated[Names, Field(min_length=1)] | None = None
+    variable: str | None = None
+    labels: str | None = None
+    pair_heading: Annotated[str, AfterValidator(_pair_pattern)] | None = None
+    pairs: dict[str, Annotated[list[str], Field(min_length=2, max_length=2)]] | None = None
+    keep_rows: dict[str, Annotated[list[_Text], _OneOrMany, Field(min_length=1)]] | None = None
+    scale: Annotated[list[_Finite], Field(min_length=2, max_length=2), AfterValidator(sorted)] | None = None
+    ignore_self_pairs: bool = False
+
+
+class Variant(FileKeys):
     """Another way to run the analysis, for the robustness notebook. What it leaves unsaid stays as in the main run."""
 
     name: str
@@ -122,15 +150,16 @@ class Variant(Section):
     class_share: Share | None = None
     ratings: Names | None = None
     ratings_are: RatingsAre | None = None
+    columns: Columns | None = None
 
     @property
     def changes(self) -> dict[str, Any]:
         """The parameters that it sets. Only an ordinal fit has ties to treat."""
         implied = {"level": "ordinal"} if self.ties else {}
-        return implied | self.model_dump(exclude_none=True, exclude={"name", "ratings", "ratings_are"})
+        return implied | self.model_dump(exclude_none=True, include=set(Parameters.model_fields))
 
 
-class Settings(Section):
+class Settings(FileKeys):
     title: str | None = None
     credit: str | None = None
     simulated: bool = False
@@ -145,6 +174,14 @@ class Settings(Section):
     claims: str | None = None
     published: str | None = None
     encoding: Annotated[str, AfterValidator(_text_encoding)] = "utf-8"
+    missing: Annotated[list[_Finite | str], _OneOrMany] | None = None
+    decimal: Literal[".", ","] | None = None
+    exclude_items: Annotated[list[_Text], _OneOrMany] | None = None
+    keep_largest_group: bool = False
+    features_sheet: str | None = None
+    items_sheet: str | None = None
+    classes_sheet: str | None = None
+    documents_sheet: str | None = None
     columns: Columns = Field(default_factory=Columns)
     parameters: Parameters = Field(default_factory=Parameters)
     variants: list[Variant] | None = None
@@ -159,6 +196,16 @@ class Settings(Section):
         if len(set(names)) < len(names):
             raise ValueError("two variants have the same name")
         return self
+
+    def reading(self, variant: Variant | None = None) -> Reading:
+        """The keys for the readers: those of the study's own files, or of a variant's."""
+        columns = (variant and variant.columns) or self.columns
+        return Reading(
+            **(variant or self).model_dump(include=set(FileKeys.model_fields)),
+            **self.model_dump(include={"missing", "decimal", "encoding", "exclude_items"}),
+            ratings_are=(variant and variant.ratings_are) or self.ratings_are or "dissimilarities",
+            columns=columns.model_dump(exclude_none=True),
+        )
 
     def entries(self) -> list[str]:
         """Every file, folder or glob that the study is read from, but for the published results."""

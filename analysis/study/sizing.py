@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from analysis.readers.errors import StudyError
 from analysis.scaling.starts import default_starts
-from analysis.study.errors import StudyError
 from analysis.study.settings import Parameters, ParametersInForce
 
 FEWEST_TEST_PAIRS = 5  # in a fold

@@ -20,6 +20,7 @@ def describe(study: Study) -> dict[str, str]:
         lines["raters"] = f"{len(ratings.raters):,}" if len(ratings.raters) else "one, or not named"
         lines["rated pairs"] = f"{len(counts):,} of {possible:,}; ratings per pair: {each}"
         lines["missing pairs"] = f"{missing:,} ({missing / possible:.1%})"
+        lines |= study.account.summary()
     if documents := study.documents:
         lines["terms"] = f"{len(documents.terms):,}, used {documents.counts.sum():,.0f} times"
     if study.categories is not None:

@@ -9,7 +9,7 @@ from scipy.stats import false_discovery_control
 from analysis.measures.directions import unit
 from analysis.measures.spaces import Spaces, axis_names
 from analysis.parallel import run_tasks
-from analysis.study.errors import StudyError
+from analysis.readers.errors import StudyError
 from analysis.study.model import Study
 from analysis.terms.groups import group_directions
 from analysis.terms.scores import TERM_FOLDS, FairScores, fair_scores, p_values, published_scores, term_folds

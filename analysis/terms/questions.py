@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from analysis.measures.spaces import Spaces
-from analysis.study.errors import StudyError, suggestion
-from analysis.study.names import positions
+from analysis.readers.errors import StudyError, suggestion
+from analysis.readers.names import positions
 
 _LEADING_GROUPS = 30
 

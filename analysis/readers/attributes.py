@@ -3,23 +3,25 @@
 import numpy as np
 import pandas as pd
 
-from analysis.study.errors import MAX_FEATURES, StudyError, suggestion, within_limit
-from analysis.study.grid import HEADER_SEARCH_ROWS, MISSING, Grid, Table, is_number, keys_for, refuse_missing_codes
-from analysis.study.names import folded, heading_key, in_natural_order, positions, usual_spelling
-from analysis.study.settings import Columns
-from analysis.wording import listing
+from analysis.readers.errors import MAX_FEATURES, StudyError, Undecided, suggestion, within_limit
+from analysis.readers.grid import Grid, Table
+from analysis.readers.item_tables import item_table, known
+from analysis.readers.names import folded, heading_key, in_natural_order, usual_spelling
+from analysis.readers.numbers import MISSING, is_number, numbers_in
+from analysis.readers.reading import Reading
+from analysis.readers.scale import likely_codes
+from analysis.wording import counted, listing
 
 NO_CONDITION = "all"
-_ITEM = ("item", "items", "itemname", "stimulus", "stim", "document", "object", "name", "word", "image", "label", "id")
 _CATEGORY = {"category", "categories", "class", "group"}
 
 
-def parse_items(grid: Grid, items: pd.Index, columns: Columns, notes: list[str]) -> pd.DataFrame:
+def parse_items(grid: Grid, items: pd.Index, reading: Reading, notes: list[str]) -> pd.DataFrame:
     """Attributes as text, one row for every item, with the category in a column of that name."""
-    table, item_column, rows = _item_table(grid, items, columns)
+    table, item_column, rows = item_table(grid, items, reading, notes)
     _refuse_repeats(table, item_column, rows)
     others = [at for at, heading in enumerate(table.headings) if heading and at != item_column]
-    category = table.find("category", columns.category, _CATEGORY)
+    category = table.find("category", reading.columns.get("category"), _CATEGORY)
     if category is None and len(others) == 1:
         category = others[0]
         notes.append(f"{grid.source}: its only other column, {table.headings[category]!r}, was read as the category.")
@@ -33,10 +35,10 @@ def parse_items(grid: Grid, items: pd.Index, columns: Columns, notes: list[str])
     return pd.DataFrame(attributes, items[rows]).reindex(items).replace("", np.nan)
 
 
-def parse_features(grid: Grid, items: pd.Index, columns: Columns, notes: list[str]) -> pd.DataFrame:
+def parse_features(grid: Grid, items: pd.Index, reading: Reading, notes: list[str]) -> pd.DataFrame:
     """Items × (feature, condition), NaN where an item has no value."""
-    table, item_column, rows = _item_table(grid, items, columns)
-    condition_column, conditions = _conditions(table, columns)
+    table, item_column, rows = item_table(grid, items, reading, notes)
+    condition_column, conditions = _conditions(table, reading)
     _refuse_repeats(table, item_column, list(zip(rows, conditions, strict=True)))
     within_limit(grid.source, len(table.headings) - 2, MAX_FEATURES, "features")
     features: dict[tuple[str, str], pd.Series] = {}
@@ -47,7 +49,7 @@ def parse_features(grid: Grid, items: pd.Index, columns: Columns, notes: list[st
             notes.append(f"{grid.source}: column {table.body.column_numbers[at]} has no heading, and was left out.")
         elif [folded(heading) for heading in table.headings].count(folded(name)) > 1:
             raise StudyError(f"{grid.source}: the feature {name!r} is duplicated. Give each column its own name.")
-        elif (values := _feature_values(table, at, notes)) is not None:
+        elif (values := _feature_values(table, at, reading, notes)) is not None:
             for condition in in_natural_order(set(conditions)):
                 chosen = conditions == condition
                 features[name, condition] = pd.Series(values[chosen], items[rows[chosen]])
@@ -58,15 +60,19 @@ def parse_features(grid: Grid, items: pd.Index, columns: Columns, notes: list[st
     return _by_feature(features, items)
 
 
-def parse_classes(grid: Grid, items: pd.Index, columns: Columns, features: pd.DataFrame | None) -> pd.DataFrame:
+def parse_classes(
+    grid: Grid, items: pd.Index, reading: Reading, notes: list[str], features: pd.DataFrame | None
+) -> pd.DataFrame:
     """Items × (feature, condition): +1 for high, -1 for low, 0 for neither."""
-    table, item_column, rows = _item_table(grid, items, columns)
+    table, item_column, rows = item_table(grid, items, reading, notes)
     feature_column, class_column = (table.require(role, None, {role}) for role in ("feature", "class"))
-    names, conditions = usual_spelling(table.body.names(feature_column, "feature")), _conditions(table, columns)[1]
-    signs = np.array([-1, 1])[_known(table, class_column, ["low", "high"], "class: write high or low")]
+    names, conditions = usual_spelling(table.body.names(feature_column, "feature")), _conditions(table, reading)[1]
+    signs = np.array([-1, 1])[known(table, class_column, ["low", "high"], "class: write high or low")]
     if features is not None:
-        known = features.columns.unique("feature")
-        names = known[_known(table, feature_column, list(known), "feature of the features file")].to_numpy()
+        rated_features = features.columns.unique("feature")
+        names = rated_features[
+            known(table, feature_column, list(rated_features), "feature of the features file")
+        ].to_numpy()
     _refuse_repeats(table, item_column, list(zip(rows, names, conditions, strict=True)))
     classes: dict[tuple[str, str], pd.Series] = {}
     for name, condition in dict.fromkeys(zip(names, conditions, strict=True)):
@@ -92,51 +98,6 @@ def _by_feature(columns: dict[tuple[str, str], pd.Series], items: pd.Index) -> p
     return pd.DataFrame(columns).reindex(items)[order].rename_axis(columns=["feature", "condition"])
 
 
-def _item_table(grid: Grid, items: pd.Index, columns: Columns) -> tuple[Table, int, np.ndarray]:
-    """The table, the column that names items, and each row's position among `items`."""
-    table = grid.table(_heading_row(grid, items, columns))
-    if columns.item:
-        column = table.require("item", columns.item, ())
-    elif "item" in (keys := list(map(heading_key, table.headings))):
-        column = keys.index("item")
-    else:
-        found = [len(set(positions(cells, items)) - {-1}) for cells in table.body.cells.T]
-        column = int(np.argmax(found))
-        if not found[column]:
-            raise StudyError(
-                f"{grid.source}: no column holds the items' names, such as {items[0]!r}. Add one, headed item."
-            )
-    rows = _known(table, column, list(items), "item that the ratings or documents have")
-    heading = table.headings[column]
-    if heading_key(heading) not in keys_for(columns.item, _ITEM) and positions([heading], items.delete(rows))[0] >= 0:
-        raise StudyError(f"{grid.source}: the first row is data. Add a row of headings above it, starting with item.")
-    return table, column, rows
-
-
-def _heading_row(grid: Grid, items: pd.Index, columns: Columns) -> int:
-    """The row with the usual heading for items, or else the first of the full rows above the first known item."""
-    top = grid.cells[:HEADER_SEARCH_ROWS]
-    is_data = (positions(top.ravel(), items) >= 0).reshape(top.shape).any(axis=1)
-    first = int(is_data.argmax())
-    above = grid.part(slice(first + 1)) if is_data.any() else grid
-    named = above.part((above.cells != "").sum(axis=1) > 1)
-    if (row := named.header_row(keys_for(columns.item, _ITEM))) is not None:
-        return int(np.searchsorted(grid.lines, named.lines[row]))
-    row, last = max(first - 1, 0), np.flatnonzero(top[first] != "")[-1]
-    while row and top[row - 1, last]:
-        row -= 1
-    return row
-
-
-def _known(table: Table, column: int, valid: list[str], what: str) -> np.ndarray:
-    names = table.body.names(column, table.headings[column] or "item")
-    found = positions(names, valid)
-    if (found < 0).any():
-        row, article = int(found.argmin()), "an" if what[0] in "aeiou" else "a"
-        raise table.body.error(row, column, f"{names[row]!r} is not {article} {what}. {suggestion(names[row], valid)}")
-    return found
-
-
 def _refuse_repeats(table: Table, item_column: int, keys: np.ndarray | list[tuple[object, ...]]) -> None:
     repeated = pd.Series(list(keys)).duplicated().to_numpy()
     if repeated.any():
@@ -146,8 +107,8 @@ def _refuse_repeats(table: Table, item_column: int, keys: np.ndarray | list[tupl
         raise table.body.error(row, item_column, f"the item {name!r} is duplicated. {cure}")
 
 
-def _conditions(table: Table, columns: Columns) -> tuple[int | None, np.ndarray]:
-    column = table.find("condition", None, {"condition", heading_key(columns.condition or "condition")})
+def _conditions(table: Table, reading: Reading) -> tuple[int | None, np.ndarray]:
+    column = table.find("condition", None, {"condition", heading_key(reading.columns.get("condition", "condition"))})
     if column is None:
         return None, np.full(len(table.body.cells), NO_CONDITION, object)
     conditions = usual_spelling(table.body.names(column, "condition"))
@@ -159,16 +120,35 @@ def _conditions(table: Table, columns: Columns) -> tuple[int | None, np.ndarray]
     return column, conditions
 
 
-def _feature_values(table: Table, column: int, notes: list[str]) -> np.ndarray | None:
+def _feature_values(table: Table, column: int, reading: Reading, notes: list[str]) -> np.ndarray | None:
     """Numbers, or 0 and 1 for a column of two words. Other text is no feature."""
     cells, where = usual_spelling(table.body.cells[:, column]), f"{table.body.source}: {table.headings[column]!r}"
-    given = {cell for cell in cells if cell.lower() not in MISSING - {"none"}}
+    no_value = MISSING - {"none"} | {word.lower() for word in reading.missing or () if isinstance(word, str)}
+    given = {cell for cell in cells if cell.lower() not in no_value}
     if 2 * sum(map(is_number, cells)) >= sum(cell in given for cell in cells):
-        refuse_missing_codes(where, values := table.numbers(column))
-        return values
+        values = numbers_in(table.body.part(columns=[column]), reading, lambda *_: f" under {table.headings[column]!r}")
+        return _without_codes(where, values[:, 0], reading, notes)
     if len(given) != 2 or any(map(is_number, given)):
         notes.append(f"{where} holds text, such as {max(given)!r}, and was left out.")
         return None
     low, high = sorted(given, key=lambda word: (folded(word) not in ("low", "none"), folded(word)))
     notes.append(f"{where} has two values, read as {low!r} low and {high!r} high.")
     return np.select([cells == low, cells == high], [0.0, 1.0], np.nan)
+
+
+def _without_codes(where: str, values: np.ndarray, reading: Reading, notes: list[str]) -> np.ndarray:
+    """A code of the ratings may be a real value of a feature, so it counts only beyond the feature's other values."""
+    distinct = np.unique(values[~np.isnan(values)])
+    if reading.missing is None and (codes := likely_codes(distinct, len(values))):
+        problem = (
+            f"{where} has {listing(f'{code:g}' for code in codes)}, which could be a code for no value, or a real one."
+        )
+        raise Undecided(problem, [{"missing": codes}, {"missing": []}])
+    rest = distinct[~np.isin(distinct, reading.missing_codes)]
+    is_sign = set(distinct) == {-1, 1}
+    is_code = np.isin(values, reading.missing_codes) & (not is_sign)
+    if len(rest):
+        is_code &= (values < rest.min()) | (values > rest.max())
+    if is_code.any():
+        notes.append(f"{where} has {counted(int(is_code.sum()), 'cell')} with a missing code, taken as blank.")
+    return np.where(is_code, np.nan, values)

@@ -1,7 +1,5 @@
 """A table as text cells that remember where they came from. Every table, whatever its format, passes through here."""
 
-import re
-import unicodedata
 from array import array
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
@@ -12,27 +10,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analysis.study.errors import MAX_CELLS, StudyError, suggestion, within_limit
-from analysis.study.names import clean, heading_key
+from analysis.readers.errors import MAX_CELLS, StudyError, Undecided, suggestion, within_limit
+from analysis.readers.names import clean, heading_key
 
-MISSING = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none"})
 HEADER_SEARCH_ROWS = 50
-_MISSING_CODES = (-9999, -999, -99, -9, 99, 999, 9999)
-_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.ASCII)
-_COULD_BE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
-
-
-def _plain(text: str) -> str:
-    return (text if text.isascii() else unicodedata.normalize("NFKC", text).replace("−", "-")).lower()
-
-
-def is_number(text: str) -> bool:
-    return bool(_NUMBER.fullmatch(_plain(text)))
-
-
-def is_word(text: str) -> bool:
-    """Neither a number nor a way to write a missing one."""
-    return _plain(text) not in MISSING and not is_number(text)
+_SAMPLE_ROWS = 2000
 
 
 @dataclass(frozen=True)
@@ -42,10 +24,14 @@ class Grid:
     lines: np.ndarray  # each row's number in the file
     ends: np.ndarray  # per row, the number of the last column that was written, blank or not
     column_numbers: np.ndarray
-    decimal_comma: bool = False  # the separator shows that commas are decimal points
+    separator: str | None = None  # None where the cells came with their types, as from a workbook
+
+    @property
+    def has_typed_numbers(self) -> bool:
+        return self.separator is None
 
     @classmethod
-    def of_rows(cls, source: str, rows: Iterable[tuple[int, Sequence[str]]], decimal_comma: bool = False) -> "Grid":
+    def of_rows(cls, source: str, rows: Iterable[tuple[int, Sequence[str]]], separator: str | None = None) -> "Grid":
         """From numbered rows of any lengths. Empty rows and columns are dropped."""
         # Each distinct text is kept once and cells are its number, so memory and time stay in proportion to the file.
         codes: defaultdict[str, int] = defaultdict(count(1).__next__, {"": 0})
@@ -64,7 +50,7 @@ class Grid:
         filled = (texts != "")[table]
         if not filled.any():
             raise StudyError(f"{source}: the table is empty. Save or export it again.")
-        grid = cls(source, texts[table], np.array(lines), np.array(lengths), np.arange(1, widest + 1), decimal_comma)
+        grid = cls(source, texts[table], np.array(lines), np.array(lengths), np.arange(1, widest + 1), separator)
         return grid.part(filled.any(axis=1), filled.any(axis=0))
 
     @classmethod
@@ -88,34 +74,23 @@ class Grid:
         """Without the rows above, or the columns that only they use."""
         return self.part(slice(row, None), (self.cells[row:] != "").any(axis=0))
 
+    def sample(self) -> np.ndarray:
+        """Rows from all over the table, enough to tell what its columns hold."""
+        if len(self.cells) <= _SAMPLE_ROWS:
+            return self.cells
+        return self.cells[np.sort(np.random.default_rng(0).choice(len(self.cells), _SAMPLE_ROWS, replace=False))]
+
+    def first_full_row(self) -> int:
+        """The first row below any title: it has three cells, and at most one fewer than the fullest."""
+        filled = (self.cells[:HEADER_SEARCH_ROWS] != "").sum(axis=1)
+        return int((filled >= min(max(3, filled.max() - 1), filled.max())).argmax())
+
+    def place(self, row: int, column: int | None) -> str:
+        in_row = "" if column is None else f", column {self.column_numbers[column]}"
+        return f"{self.source}, row {self.lines[row]}{in_row}"
+
     def error(self, row: int, column: int | None, problem: str) -> StudyError:
-        place = f"row {self.lines[row]}" + ("" if column is None else f", column {self.column_numbers[column]}")
-        return StudyError(f"{self.source}, {place}: {problem}")
-
-    def numbers(self, about: Any = lambda row, column: "") -> np.ndarray:
-        """Every cell as a float, NaN where it is missing. `about` describes a cell for an error message."""
-        codes, distinct = pd.factorize(self.cells.ravel())
-        texts = [_plain(text) for text in distinct]
-
-        def refuse(which: int, problem: str) -> StudyError:
-            row, column = divmod(int((codes == which).argmax()), self.cells.shape[1])
-            return self.error(row, column, f"{distinct[which]!r}{about(row, column)} {problem}")
-
-        for which, text in enumerate(texts):
-            if text not in MISSING and not _NUMBER.fullmatch(text):
-                problem = "is infinite" if text.lstrip("+-") in ("inf", "infinity", "∞") else "is not a number"
-                raise refuse(which, f"{problem}. Write a plain number, or leave the cell blank if it is missing.")
-        if commas := [which for which, text in enumerate(texts) if "," in text]:
-            if any("." in text for text in texts):
-                raise refuse(commas[0], "has a comma where other numbers have a decimal point. Use one decimal mark.")
-            if not self.decimal_comma and all(_COULD_BE_THOUSANDS.fullmatch(texts[which]) for which in commas):
-                raise refuse(
-                    commas[0], "could have a decimal comma or a thousands separator. Write it with a point or neither."
-                )
-        values = np.array([np.nan if text in MISSING else float(text.replace(",", ".")) for text in texts])
-        if np.isinf(values).any():
-            raise refuse(int(np.isinf(values).argmax()), "is too large to be a number.")
-        return values[codes].reshape(self.cells.shape)
+        return StudyError(f"{self.place(row, column)}: {problem}")
 
     def names(self, column: int, what: str) -> np.ndarray:
         """A column in which no cell may be blank."""
@@ -144,24 +119,29 @@ class Grid:
         elif beyond.any():
             problem = "more cells than headings. Put quotes round a name or number that contains the separator."
             raise body.error(int(beyond.argmax()), None, problem)
-        return Table(list(headings), body)
+        return Table(list(headings), body, header_row)
 
 
 @dataclass(frozen=True)
 class Table:
     headings: list[str]
     body: Grid
+    rows_above: int = 0  # of title and the like
+    has_headings: bool = True
 
     def find(self, role: str, named: str | None, usual: Collection[str]) -> int | None:
         """The column that study.toml names for a role, or else the one with a usual heading."""
-        keys = [heading_key(named)] if named else usual
+        keys = keys_for(named, usual)
         found = [at for at, heading in enumerate(self.headings) if heading_key(heading) in keys]
         if named and not found:
             raise StudyError(f"{self.body.source}: there is no column {named!r}. {suggestion(named, self.headings)}")
-        found = [at for at in found if heading_key(self.headings[at]) == heading_key(role)] or found
-        if len(found) > 1:
-            options = " and ".join(repr(self.headings[at]) for at in found)
-            raise StudyError(f"{self.body.source}: {options} could each be the {role}. {naming_advice(role)}")
+        exact = [at for at in found if self.headings[at] == named]
+        found = exact or [at for at in found if heading_key(self.headings[at]) == heading_key(role)] or found
+        if len(options := list(dict.fromkeys(self.headings[at] for at in found))) < len(found):
+            raise StudyError(f"{self.body.source}: two columns are headed {options[0]!r}. Rename one.")
+        if len(options) > 1:
+            problem = f"{self.body.source}: {' and '.join(map(repr, options))} could each be the {role}."
+            raise Undecided(problem, [{f"columns.{role}": heading} for heading in options])
         return found[0] if found else None
 
     def require(self, role: str, named: str | None, usual: Collection[str]) -> int:
@@ -171,22 +151,8 @@ class Table:
             raise StudyError(f"{self.body.source}: no column for the {role} among {headings}. {naming_advice(role)}")
         return found
 
-    def numbers(self, column: int) -> np.ndarray:
-        return self.body.part(columns=[column]).numbers(lambda *_: f" under {self.headings[column]!r}")[:, 0]
-
-
-def refuse_missing_codes(source: str, values: np.ndarray) -> None:
-    """A code such as -99 or 999, far from every other value, would be averaged in as if it were data."""
-    distinct = np.unique(values[~np.isnan(values)])
-    coded = np.isin(distinct, _MISSING_CODES)
-    if len(rest := distinct[~coded]) > 2:
-        far = np.maximum(rest[0] - distinct, distinct - rest[-1]) > 1.5 * np.ptp(rest)
-        if far.any():
-            raise StudyError(
-                f"{source}: {distinct[far][0]:g} lies far from all other values ({rest[0]:g} to {rest[-1]:g}),"
-                " and looks"
-                " like a code for a missing one. Replace it with a blank or NA."
-            )
+    def with_rows(self, kept: np.ndarray) -> "Table":
+        return replace(self, body=self.body.part(kept))
 
 
 def naming_advice(role: str) -> str:

@@ -1,27 +1,16 @@
 """Finding a study's files, and opening them. Light on imports: the check for an unchanged report runs on it."""
 
+import codecs
 import glob
 import gzip
 import zlib
 from pathlib import Path
 
-from analysis.study.errors import MAX_FILE_BYTES, StudyError, suggestion, within_limit
+import webencodings
 
-PACKAGE = Path(__file__).resolve().parents[1]
-BUNDLED = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parent  # a wheel, or a checkout
+from analysis.readers.errors import MAX_FILE_BYTES, StudyError, suggestion, within_limit
 
-
-def locate_study(study: str | Path) -> Path:
-    """The study.toml that a path or a bundled name stands for."""
-    path, bundled = Path(study).expanduser(), sorted(toml.parent.name for toml in BUNDLED.glob("data/*/study.toml"))
-    for candidate in (path, path / "study.toml"):
-        if candidate.is_file():
-            return candidate.resolve()
-    if str(study) in bundled:
-        return BUNDLED / "data" / str(study) / "study.toml"
-    if path.is_dir():
-        raise StudyError(f"{study}: this folder has no study.toml. Write one with `shape-space new`.")
-    raise StudyError(f"{study}: no such study. Give a study.toml, its folder, or one of: {', '.join(bundled)}.")
+_PICKLE_STARTS = tuple(bytes([0x80, protocol]) for protocol in range(2, 6))
 
 
 def matching_files(folder: Path, pattern: str) -> list[Path]:
@@ -46,15 +35,25 @@ def read_bytes(path: Path, may_be_empty: bool = False) -> bytes:
     except (OSError, EOFError, zlib.error) as error:
         raise StudyError(f"{path}: cannot be read: {getattr(error, 'strerror', None) or error}.") from None
     within_limit(path.name, len(content), MAX_FILE_BYTES, "bytes when unpacked")
+    if content.startswith(_PICKLE_STARTS) or kind_of(path) in (".pkl", ".pickle", ".psydat"):
+        raise is_a_pickle(path)
     if not may_be_empty and not content.strip():
         raise StudyError(f"{path.name}: the file is empty. Save or export it again.")
     return content
 
 
+def is_a_pickle(path: Path) -> StudyError:
+    return StudyError(
+        f"{path.name}: this is a Python pickle, which is never opened, since it can run code. Save the data as .csv or"
+        ' as plain arrays. To leave it out of a folder, name the other files by a glob such as "data/*.csv".'
+    )
+
+
 def read_text(path: Path, encoding: str = "utf-8", may_be_empty: bool = False) -> str:
+    """A byte-order mark overrides `encoding`."""
     content = read_bytes(path, may_be_empty)
     try:
-        return content.decode(encoding).removeprefix("\ufeff")
+        return webencodings.decode(content, webencodings.Encoding(encoding, codecs.lookup(encoding)), "strict")[0]
     except UnicodeError as error:
         line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
         cure = "" if kind_of(path) == ".toml" else ', or name its encoding in study.toml, such as encoding = "cp1252"'

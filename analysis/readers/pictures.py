@@ -8,11 +8,12 @@ import pandas as pd
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from analysis.parallel import run_tasks
-from analysis.study.errors import StudyError, suggestion
-from analysis.study.names import clean, positions
+from analysis.readers.errors import StudyError, suggestion
+from analysis.readers.names import clean, positions
 from analysis.wording import listing
 
 KINDS = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".webp")
+_WHITES = (1, 255, 4095, 65535)  # cameras store 12 bits in 16, so the brightest value shows the depth
 _NOT_IN_FILE_NAMES = re.compile(r'[\\/:*?"<>|]')
 
 
@@ -54,7 +55,8 @@ def open_picture(path: Path, side: int) -> Image.Image:
         raise StudyError(f"{path}: not a readable picture ({reason}). Save it again as PNG or JPEG.") from None
     if picture.mode.startswith(("I", "F")):  # Pillow would clip these to 8 bits, and not scale them
         levels = np.asarray(picture, float)
-        white = 65535 if picture.mode != "F" else 1 if levels.max() <= 1 else 255
+        whites = _WHITES[1:] if picture.mode != "F" else _WHITES
+        white = next((level for level in whites if levels.max() <= level), levels.max())
         picture = Image.fromarray((levels * 255 / white).clip(0, 255).round().astype(np.uint8))
     picture = picture.convert("RGBA")
     picture = Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture).convert("RGB")

@@ -8,12 +8,13 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from analysis.study.errors import MAX_DOCUMENTS, MAX_FILE_BYTES, StudyError, within_limit
-from analysis.study.files import kind_of, read_text
-from analysis.study.grid import Grid, keys_for
-from analysis.study.names import clean, folded, in_natural_order, usual_spelling
-from analysis.study.settings import Columns
-from analysis.study.sheets import Source, parse_table
+from analysis.readers.errors import MAX_DOCUMENTS, MAX_FILE_BYTES, StudyError, within_limit
+from analysis.readers.files import kind_of, read_text
+from analysis.readers.grid import Grid, keys_for
+from analysis.readers.names import clean, folded, in_natural_order, usual_spelling
+from analysis.readers.numbers import numbers_in
+from analysis.readers.reading import Reading
+from analysis.readers.tables import Source, read_grid
 from analysis.wording import listing
 
 FEWEST_DOCUMENTS = 20
@@ -30,14 +31,14 @@ class Documents:
     counts: sparse.csr_array  # documents × terms
 
 
-def read_documents(sources: Sequence[Source], columns: Columns, encoding: str, notes: list[str]) -> Documents:
+def read_documents(sources: Sequence[Source], reading: Reading, sheet: str | None, notes: list[str]) -> Documents:
     """One table, or many text files."""
     if len(sources) == 1:
         source = "the documents table" if isinstance(sources[0], pd.DataFrame) else Path(sources[0]).name
-        table = parse_table(sources[0], "documents", encoding, lambda grid: _parse(grid, columns))
+        table = _parse(read_grid(sources[0], "documents", reading.encoding, sheet, _is_long_enough), reading)
     else:
         paths = [Path(path) for path in sources]
-        source, table = paths[0].parent.name, _count_files(paths, encoding, notes)
+        source, table = paths[0].parent.name, _count_files(paths, reading.encoding, notes)
     return _tidy(source, table, notes)
 
 
@@ -78,13 +79,20 @@ def _count_files(paths: list[Path], encoding: str, notes: list[str]) -> pd.DataF
     return count_terms(names, [read_text(path, encoding, may_be_empty=True) for path in texts])
 
 
-def _parse(grid: Grid, columns: Columns) -> pd.DataFrame:
-    table = grid.table(grid.header_row(keys_for(columns.document, _DOCUMENT)) or 0)
-    names = table.body.names(table.require("document", columns.document, _DOCUMENT), "document")
-    if (term := table.find("term", columns.term, _TERM)) is None:
+def _is_long_enough(sheet: str, grid: Grid) -> bool:
+    return len(grid.cells) > FEWEST_DOCUMENTS
+
+
+def _parse(grid: Grid, reading: Reading) -> pd.DataFrame:
+    table = grid.table(grid.header_row(keys_for(reading.columns.get("document"), _DOCUMENT)) or 0)
+    names = table.body.names(table.require("document", reading.columns.get("document"), _DOCUMENT), "document")
+    if (term := table.find("term", reading.columns.get("term"), _TERM)) is None:
         within_limit(grid.source, len(set(names)), MAX_DOCUMENTS, "documents")
-        return count_terms(list(names), list(table.body.cells[:, table.require("text", columns.text, _TEXT)]))
-    counts = table.numbers(count := table.require("count", columns.count, _COUNT))
+        return count_terms(
+            list(names), list(table.body.cells[:, table.require("text", reading.columns.get("text"), _TEXT)])
+        )
+    count = table.require("count", reading.columns.get("count"), _COUNT)
+    counts = numbers_in(table.body.part(columns=[count]), reading)[:, 0]
     if (wrong := ~(counts >= 0)).any():
         raise table.body.error(int(wrong.argmax()), count, "a count must be a number from 0 up.")
     return pd.DataFrame({"document": names, "term": table.body.names(term, "term"), "count": counts})

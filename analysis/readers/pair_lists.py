@@ -1,0 +1,119 @@
+"""Tables with a pair to a row, and either one column of ratings or one for each rater."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from analysis.readers.errors import Undecided
+from analysis.readers.grid import Table
+from analysis.readers.headings import RATER, RATER_AT_A_PINCH, is_bookkeeping
+from analysis.readers.item_columns import PairTable
+from analysis.readers.names import heading_key
+from analysis.readers.numbers import is_missing, numbers_in
+from analysis.readers.other_judgements import refuse_choices
+from analysis.readers.rating_columns import rating_columns
+from analysis.readers.reading import COLUMN_PER_RATER, PAIRS, Account, Note, Reading
+from analysis.readers.rows import kept_rows, refuse_mixed_trials
+from analysis.readers.scale import answered, ratings_table
+from analysis.wording import counted, listing
+
+
+def read_pair_list(found: PairTable, reading: Reading, account: Account) -> pd.DataFrame:
+    table, first, second = found
+    account.set_aside(table.rows_above, "row", "above the headings")
+    table = _trials(kept_rows(table, reading, account), first, second, account)
+    if not len(table.body.cells):
+        account.set_aside(1, "table", "without trials")
+        return ratings_table([], [], [], [])
+    rater = rater_column(table, reading)
+    spare = [at for at in range(len(table.headings)) if at not in (first, second, rater)]
+    if not reading.columns.keys() & {"rating", "ratings"}:
+        refuse_choices(table, first, second, [at for at in spare if not is_bookkeeping(table.headings[at])])
+    columns = rating_columns(table, spare, rater, reading)
+    headings = [table.headings[at] for at in columns]
+    values = numbers_in(
+        table.body.part(columns=columns), reading, lambda _, at: f" under {headings[at]!r}", labelled=True
+    )
+    unused = [at for at in spare if at not in columns]
+    if unused and not table.has_headings and "rater" not in reading.columns:
+        options = [{"columns.rater": heading} for heading in [*(table.headings[at] for at in unused), ""]]
+        raise Undecided(f"{table.body.source}: another column could name the raters.", options)
+    refuse_mixed_trials(table.with_rows(~np.isnan(values).all(axis=1)), unused, reading)
+    _record(table, first, second, rater, headings, reading, account)
+    note_unused(table, unused, account)
+    one, other = (np.repeat(names, len(columns)) for names in _item_names(table, first, second))
+    if len(columns) > 1:
+        raters = np.tile(np.array(_told_apart(headings), object), len(values))
+    else:
+        raters = np.full(len(values), "", object) if rater is None else table.body.names(rater, "rater")
+    return answered(ratings_table(one, other, raters, values.ravel()), table.body.source, reading, account)
+
+
+def rater_column(table: Table, reading: Reading) -> int | None:
+    """A column that was left blank throughout names nobody."""
+    named = reading.columns.get("rater")
+    if named == "" or len(table.headings) <= 3:
+        return None
+    column = table.find("rater", named, RATER)
+    if column is None:
+        column = table.find("rater", None, RATER_AT_A_PINCH)
+    return column if column is not None and (table.body.cells[:, column] != "").any() else None
+
+
+def note_unused(table: Table, columns: list[int], account: Account) -> None:
+    if names := [table.headings[at] for at in columns if table.headings[at]]:
+        unused = f"these columns were not used: {listing(names)}."
+        account.notes.append(
+            Note.on_ratings(table.body.source, unused, f"{counted(len(names), 'column')} went unused.")
+        )
+
+
+def _trials(table: Table, first: int, second: int, account: Account) -> Table:
+    """Without instruction screens, and without the headings again where files were joined."""
+    one, other = table.body.cells[:, first], table.body.cells[:, second]
+    alike = np.flatnonzero(one == other)
+    neither = np.zeros(len(one), bool)
+    # An item may be called NA, but then it is also rated against others.
+    for word in {word for word in set(one[alike]) if is_missing(word)}:
+        if not word or not ((one == word) != (other == word)).any():
+            neither |= (one == word) & (other == word)
+    repeated = (one == table.headings[first]) & (other == table.headings[second])
+    repeated[repeated] = (table.body.cells[repeated] == table.headings).all(axis=1)
+    account.set_aside(neither.sum(), "row", "with neither item")
+    account.set_aside(repeated.sum(), "row", "with the headings again")
+    return table.with_rows(~neither & ~repeated) if (neither | repeated).any() else table
+
+
+def _item_names(table: Table, first: int, second: int) -> list[np.ndarray]:
+    """A program may have saved one column of whole numbers as 1.0, and the other as 1."""
+    ends = [table.body.names(column, "item") for column in (first, second)]
+    for one, other in ((0, 1), (1, 0)):
+        if all(re.fullmatch(r"\d+\.0", name) for name in ends[one]) and all(name.isdigit() for name in ends[other]):
+            ends[one] = np.array([name[:-2] for name in ends[one]], object)
+    return ends
+
+
+def _told_apart(headings: list[str]) -> list[str]:
+    distinct = len(set(map(heading_key, headings))) == len(headings)
+    return headings if distinct else [f"{heading} {number}" for number, heading in enumerate(headings, 1)]
+
+
+def _record(
+    table: Table, first: int, second: int, rater: int | None, ratings: list[str], reading: Reading, account: Account
+) -> None:
+    one, other, who = (None if at is None else table.headings[at] for at in (first, second, rater))
+    per_rater = len(ratings) > 1
+    account.decide("layout", COLUMN_PER_RATER if per_rater else PAIRS)
+    account.decide("columns.item_a", one)
+    account.decide("columns.item_b", other)
+    account.decide("columns.rating", None if per_rater else ratings[0])
+    account.decide("columns.rater", who)
+    account.use(f"items in {one!r} and {other!r}")
+    account.use(f"ratings in {len(ratings):,} columns, one per rater" if per_rater else f"ratings in {ratings[0]!r}")
+    if who:
+        account.use(f"raters in {who!r}")
+    opposite = ("dissim", "dist") if reading.ratings_are == "similarities" else ("sim", "correlation")
+    if not per_rater and heading_key(ratings[0]).startswith(opposite):
+        doubt = f"the column {ratings[0]!r} was read as {reading.ratings_are}. Check ratings_are in study.toml."
+        account.notes.append(Note.on_ratings(table.body.source, doubt))

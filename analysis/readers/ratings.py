@@ -1,0 +1,115 @@
+"""Ratings from any files, as one table of item_a, item_b, rater and rating."""
+
+import os
+import zlib
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from analysis.readers.errors import MAX_RATINGS, StudyError, suggestion, within_limit
+from analysis.readers.files import kind_of
+from analysis.readers.layouts import ratings_in
+from analysis.readers.names import positions, usual_spelling
+from analysis.readers.program_files import READERS, read_variables
+from analysis.readers.reading import Account, Note, Reading
+from analysis.readers.scale import refuse_likely_codes, refuse_reversed
+from analysis.readers.sheets import ratings_by_sheet
+from analysis.readers.tables import Source, is_workbook, read_grid
+from analysis.readers.variables import ratings_among
+from analysis.readers.workbooks import Workbook
+from analysis.wording import listing
+
+_DAMAGE = (
+    ValueError,
+    TypeError,
+    KeyError,
+    IndexError,
+    AttributeError,
+    OSError,
+    EOFError,
+    NotImplementedError,
+    zlib.error,
+)
+
+
+def name_of(sources: Sequence[Source]) -> str:
+    """For messages about all the sources together."""
+    return listing((Path(one).name for one in sources if not isinstance(one, pd.DataFrame)), 2) or "the ratings table"
+
+
+def read_ratings(sources: Sequence[Source], reading: Reading, account: Account) -> pd.DataFrame:
+    """A pair without an answer stays in the table, with NaN, so that its items are known."""
+    name, table = name_of(sources), _pooled(sources, reading, account)
+    if not table["rating"].notna().any():
+        raise StudyError(f"{name}: there are no ratings.")
+    table = _without_excluded(name, _with_usual_spellings(name, table, account), reading, account)
+    values, is_self = table["rating"].to_numpy(), (table["item_a"] == table["item_b"]).to_numpy()
+    selves, others = values[is_self & ~np.isnan(values)], values[~is_self & ~np.isnan(values)]
+    refuse_likely_codes(name, len(others), reading, account)
+    refuse_reversed(name, selves, others, reading)
+    account.set_aside(len(selves), "rating", "of items against themselves")
+    account.notes[:] = dict.fromkeys(account.notes)
+    return table
+
+
+def _pooled(sources: Sequence[Source], reading: Reading, account: Account) -> pd.DataFrame:
+    """Of several files or sheets, each one that names no raters is one rater's."""
+    paths = [Path(source).absolute() for source in sources if not isinstance(source, pd.DataFrame)]
+    tables, count = [], 0
+    common = Path(os.path.commonpath(paths)) if len(paths) > 1 else None
+    for source in sources:
+        file = Path(str(source)).absolute().relative_to(common).as_posix() if common else ""
+        by_sheet = _read_one(source, reading, account)
+        for sheet, table in by_sheet.items():
+            own = f"{file} {sheet if len(by_sheet) > 1 else ''}".strip()
+            # The numbers that tell a stack's matrices apart start again in each file.
+            if own and ((table["rater"] == "").all() or kind_of(Path(file)) in READERS):
+                table["rater"] = table["rater"].map({rater: f"{own} {rater}".strip() for rater in set(table["rater"])})
+            tables.append(table)
+            within_limit(name_of(sources), count := count + len(table), MAX_RATINGS, "ratings")
+    if common:
+        account.use(f"{len(paths):,} files")
+    return pd.concat(tables, ignore_index=True)
+
+
+def _read_one(source: Source, reading: Reading, account: Account) -> dict[str, pd.DataFrame]:
+    if is_workbook(source):
+        return ratings_by_sheet(Workbook(Path(source)), reading, account)
+    if isinstance(source, pd.DataFrame) or kind_of(Path(source)) not in READERS:
+        return {"": ratings_in(read_grid(source, "ratings", reading.encoding), reading, account)}
+    path = Path(source)
+    try:
+        return {"": ratings_among(path.name, read_variables(path), reading, account)}
+    except StudyError:
+        raise
+    except _DAMAGE as error:
+        raise StudyError(f"{path.name}: no matrix of numbers can be read from it ({error}). Export it again.") from None
+
+
+def _with_usual_spellings(source: str, table: pd.DataFrame, account: Account) -> pd.DataFrame:
+    written = np.array([table["item_a"].to_numpy(object), table["item_b"].to_numpy(object)])
+    usual = usual_spelling(written.ravel()).reshape(2, -1)
+    table = table.assign(rater=pd.Series(usual_spelling(table["rater"].to_numpy(object)), dtype=object))
+    respelt = usual != written
+    # Where `a` was rated against `A`, case tells items apart.
+    if not respelt.any() or ((usual[0] == usual[1]) & (written[0] != written[1])).any():
+        return table
+    others = listing(sorted(set(written[respelt])))
+    account.notes.append(Note.on_ratings(source, f"these were read as other spellings of an item: {others}."))
+    return table.assign(item_a=pd.Series(usual[0], dtype=object), item_b=pd.Series(usual[1], dtype=object))
+
+
+def _without_excluded(source: str, table: pd.DataFrame, reading: Reading, account: Account) -> pd.DataFrame:
+    if not reading.exclude_items:
+        return table
+    items = list({*table["item_a"], *table["item_b"]})
+    found = positions(reading.exclude_items, items)
+    went_earlier = any(reason == "by exclude_items" for _, reason in account.asides)
+    if (found < 0).any() and not went_earlier:
+        name = reading.exclude_items[int(found.argmin())]
+        raise StudyError(f"{source}: exclude_items names {name!r}, which was not rated. {suggestion(name, items)}")
+    excluded = table[["item_a", "item_b"]].isin([items[at] for at in found if at >= 0]).any(axis=1)
+    account.set_aside(table["rating"][excluded].count(), "rating", "by exclude_items")
+    return table[~excluded]

@@ -1,0 +1,46 @@
+"""Which rows of a table are trials to be analysed."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from analysis.readers.errors import StudyError, Undecided, suggestion
+from analysis.readers.grid import Table
+from analysis.readers.names import folded, heading_key
+from analysis.readers.reading import Account, Reading
+from analysis.wording import listing
+
+_NOT_FOR_REAL = re.compile(r"practi[cs]e|training|catch|attention|warm.?up")
+_KINDS_OF_TRIAL = {"trialtype", "task", "phase", "question"}
+_MOST_KINDS = 8
+
+
+def kept_rows(table: Table, reading: Reading, account: Account) -> Table:
+    """The rows that have one of the wanted values in each column of `keep_rows`."""
+    for heading, wanted in (reading.keep_rows or {}).items():
+        codes, values = pd.factorize(table.body.cells[:, table.require("keep_rows", heading, ())])
+        kept = np.isin([folded(value) for value in values], [folded(value) for value in wanted])[codes]
+        if not kept.any():
+            raise StudyError(
+                f"{table.body.source}: keep_rows leaves no row, as {heading!r} is never {listing(map(repr, wanted))}."
+                f" {suggestion(wanted[0], values[:100])}"
+            )
+        account.set_aside((~kept).sum(), "row", "by keep_rows")
+        table = table.with_rows(kept)
+    return table
+
+
+def refuse_mixed_trials(table: Table, spare: list[int], reading: Reading) -> None:
+    """Practice trials, or answers to another question, look just like the rest. Only the study can tell them apart."""
+    for at in spare if reading.keep_rows is None else ():
+        heading, kinds = table.headings[at], sorted(pd.unique(table.body.cells[:, at]))
+        if not heading or not 1 < len(kinds) <= _MOST_KINDS:
+            continue
+        if heading_key(heading) in _KINDS_OF_TRIAL or any(
+            _NOT_FOR_REAL.search(folded(one)) for one in [heading, *kinds]
+        ):
+            raise Undecided(
+                f"{table.body.source}: the trials differ in kind, as {heading!r} is {listing(map(repr, kinds))}.",
+                [{"keep_rows": {heading: kept}} for kept in [*([kind] for kind in kinds), kinds]],
+            )

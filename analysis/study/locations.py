@@ -1,0 +1,21 @@
+"""Where the package, the bundled studies and a study's own file are."""
+
+from pathlib import Path
+
+from analysis.readers.errors import StudyError
+
+PACKAGE = Path(__file__).resolve().parents[1]
+BUNDLED = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parent  # a wheel, or a checkout
+
+
+def locate_study(study: str | Path) -> Path:
+    """The study.toml that a path or a bundled name stands for."""
+    path, bundled = Path(study).expanduser(), sorted(toml.parent.name for toml in BUNDLED.glob("data/*/study.toml"))
+    for candidate in (path, path / "study.toml"):
+        if candidate.is_file():
+            return candidate.resolve()
+    if str(study) in bundled:
+        return BUNDLED / "data" / str(study) / "study.toml"
+    if path.is_dir():
+        raise StudyError(f"{study}: this folder has no study.toml. Write one with `shape-space new`.")
+    raise StudyError(f"{study}: no such study. Give a study.toml, its folder, or one of: {', '.join(bundled)}.")
