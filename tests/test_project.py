@@ -70,6 +70,7 @@ def test_imports_run_one_way():
 
 def test_the_docs_name_every_key_and_every_public_name():
     keys, reference = ((ROOT / "docs" / name).read_text(encoding="utf-8") for name in ("own-data.md", "python.md"))
+    keys += (ROOT / "docs/files.md").read_text(encoding="utf-8")
     for model in (settings.Settings, settings.Parameters, settings.Columns, settings.Variant, claims.Claim):
         assert [key for key in model.model_fields if not re.search(rf"`\[*{key}\]*`", keys)] == []
     assert [name for name in analysis.__all__ if not re.search(rf"`{name}\b", reference)] == []

@@ -1,4 +1,4 @@
-"""Files that can be read in a wrong way without anyone noticing. Each is read rightly, or refused with the line to add."""
+"""Files that could be misread without anyone noticing. Each is read rightly, or refused with the line to add."""
 
 import pickle
 import shutil

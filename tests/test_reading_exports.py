@@ -205,3 +205,21 @@ def test_a_sort_points_to_its_key():
     piles = pd.DataFrame({"card_label": list("abcabc"), "category_label": list("xxyxyy"), "user_id": list("111222")})
     with pytest.raises(analysis.StudyError, match="key `sorts`"):
         study_of(piles)
+
+
+@pytest.mark.parametrize("separator", [",", ";", "\t"])
+def test_qualtrics_saved_again_with_a_title(separator, tmp_path):
+    keys = exports.qualtrics(RATINGS, tmp_path)
+    again = pd.read_csv(tmp_path / "r.csv", dtype=str).to_csv(sep=separator, index=False)
+    (tmp_path / "r.csv").write_text("My survey\n" + again, encoding="utf-8")
+    assert tidy(read(tmp_path, keys).ratings.table()) == tidy(RATINGS)
+
+
+def test_a_row_of_totals_is_no_rater():
+    wide = RATINGS.pivot(index="rater", columns=["item_a", "item_b"], values="rating")
+    wide.columns = [f"{one} VS {other}" for one, other in wide.columns]
+    wide.loc["Total"] = wide.sum()
+    means = RATINGS.groupby(["item_a", "item_b"], as_index=False)["rating"].mean().assign(rater="mean")
+    for table in (wide, pd.concat([RATINGS, means], ignore_index=True)):
+        assert tidy((study := study_of(table)).ratings.table()) == tidy(RATINGS)
+        assert "with a total or a mean" in analysis.describe(study)["set aside"]

@@ -51,7 +51,10 @@ def _separator(text: str) -> str:
     )
     scores = {}
     for separator in _SEPARATORS:
-        widths = [len(row) for row in csv.reader(io.StringIO(sample, newline=""), delimiter=separator)]
+        reader, widths, line = csv.reader(io.StringIO(sample, newline=""), delimiter=separator), list[int](), 0
+        for row in reader:  # a row that is split counts once for each line that its quoted cells span
+            widths += [len(row)] * (reader.line_num - line if len(row) > 1 else 1)
+            line = reader.line_num
         split = Counter(width for width in widths if width > 1)
         if 2 * split.total() >= len(widths) > 0:
             scores[separator] = split.total() + split.most_common(1)[0][1]

@@ -52,7 +52,7 @@ _CLOCKS = {
 }
 _COUNTERS = {"index", "idx", "order", "framerate", "unnamed"}
 _BOOKKEEPING = re.compile(
-    r"(trial|block|session|run|row|pair)?(n|no|nr|num|number|id)?|x|.*this(rep|trial|row)?[nt]|.*time"
+    r"(trial|block|session|run|row|pair)?(n|no|nr|num|number|id)?|x|.*this(rep|trial|row)?[nt]|.*time|.*index"
 )
 
 

@@ -73,7 +73,7 @@ def unread_pair(headings: Sequence[str], pairs: Pairs) -> int | None:
 
 def _candidates(headings: list[str]) -> list[str]:
     patterns = []
-    for between in _BETWEEN:
+    for between in dict.fromkeys(form for one in _BETWEEN for form in (one, one.upper(), one.title())):
         if len(own := [heading for heading in headings if between in heading]) > 2:
             afters = [after[::-1] for after in _shared_starts([heading[::-1] for heading in own])]
             patterns += [f"{before}{{}}{between}{{}}{after}" for before in _shared_starts(own) for after in afters]

@@ -14,7 +14,7 @@ from analysis.readers.numbers import is_missing, numbers_in
 from analysis.readers.other_judgements import refuse_choices
 from analysis.readers.rating_columns import rating_columns
 from analysis.readers.reading import COLUMN_PER_RATER, PAIRS, Account, Note, Reading
-from analysis.readers.rows import kept_rows, refuse_mixed_trials
+from analysis.readers.rows import kept_rows, refuse_mixed_trials, without_summaries
 from analysis.readers.scale import answered, ratings_table
 from analysis.wording import counted, listing
 
@@ -27,6 +27,8 @@ def read_pair_list(found: PairTable, reading: Reading, account: Account) -> pd.D
         account.set_aside(1, "table", "without trials")
         return ratings_table([], [], [], [])
     rater = rater_column(table, reading)
+    if rater is not None:
+        table = without_summaries(table, rater, account)
     spare = [at for at in range(len(table.headings)) if at not in (first, second, rater)]
     if not reading.columns.keys() & {"rating", "ratings"}:
         refuse_choices(table, first, second, [at for at in spare if not is_bookkeeping(table.headings[at])])

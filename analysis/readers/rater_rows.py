@@ -13,7 +13,7 @@ from analysis.readers.numbers import numbers_in
 from analysis.readers.pair_headings import Pairs, pairs_of, patterns_of, unread_pair
 from analysis.readers.pair_lists import note_unused, rater_column
 from analysis.readers.reading import MATRIX, ROW_PER_RATER, Account, Reading
-from analysis.readers.rows import kept_rows
+from analysis.readers.rows import kept_rows, without_summaries
 from analysis.readers.scale import answered, ratings_table
 
 # Qualtrics' Status of previews, tests and spam, as text and as numbers.
@@ -29,16 +29,18 @@ class Survey(NamedTuple):
 
 def is_qualtrics(grid: Grid) -> bool:
     """Its first row names the fields and its second gives their text. A text file has a third, of import ids."""
-    return len(grid.cells) > 1 and (
-        any(heading_key(one) == heading_key(other) == "responseid" for one, other in grid.cells[:2].T)
-        or any(cell.startswith('{"ImportId"') for cell in grid.cells[1:3, 0])
+    top = grid.cells[grid.first_full_row() :][:3]
+    return len(top) > 1 and (
+        any(heading_key(one) == heading_key(other) == "responseid" for one, other in top[:2].T)
+        or any(cell.startswith('{"ImportId"') for cell in top[1:, :2].ravel())
     )
 
 
 def find_survey(grid: Grid, reading: Reading) -> Survey | None:
     """The table and the pair of each column, if its headings name pairs."""
-    top = 0 if is_qualtrics(grid) else grid.first_full_row()
-    wordings = [list(grid.cells[1]), list(grid.cells[0])] if is_qualtrics(grid) else [list(grid.from_row(top).cells[0])]
+    top = grid.first_full_row()
+    names, *texts = grid.from_row(top).cells[:2].tolist()
+    wordings = [*texts, names] if is_qualtrics(grid) else [names]
     if reading.pairs:
         table = grid.table(top)
         return Survey(table, {table.require("pair", name, ()): (a, b) for name, (a, b) in reading.pairs.items()}, None)
@@ -69,6 +71,7 @@ def read_survey(survey: Survey, from_qualtrics: bool, reading: Reading, account:
         reading = replace(reading, columns={"rater": _response_id(table)} | reading.columns)
     table = kept_rows(table, reading, account)
     rater = rater_column(table, reading)
+    table = without_summaries(table, rater or 0, account)
     values = numbers_in(
         table.body.part(columns=columns),
         reading,

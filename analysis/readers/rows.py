@@ -14,6 +14,7 @@ from analysis.wording import listing
 _NOT_FOR_REAL = re.compile(r"practi[cs]e|training|catch|attention|warm.?up")
 _KINDS_OF_TRIAL = {"trialtype", "task", "phase", "question"}
 _MOST_KINDS = 8
+_SUMMARIES = {"total", "grandtotal", "sum", "mean", "average", "median", "stdev"}
 
 
 def kept_rows(table: Table, reading: Reading, account: Account) -> Table:
@@ -29,6 +30,16 @@ def kept_rows(table: Table, reading: Reading, account: Account) -> Table:
         account.set_aside((~kept).sum(), "row", "by keep_rows")
         table = table.with_rows(kept)
     return table
+
+
+def without_summaries(table: Table, column: int, account: Account) -> Table:
+    """A row whose rater is called Total or Mean sums up the others, if there are others."""
+    codes, names = pd.factorize(table.body.cells[:, column])
+    sums_up = np.array([heading_key(name) in _SUMMARIES for name in names], bool)[codes]
+    if sums_up.all() or not sums_up.any():
+        return table
+    account.set_aside(sums_up.sum(), "row", "with a total or a mean")
+    return table.with_rows(~sums_up)
 
 
 def refuse_mixed_trials(table: Table, spare: list[int], reading: Reading) -> None:
