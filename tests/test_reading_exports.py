@@ -223,3 +223,25 @@ def test_a_row_of_totals_is_no_rater():
     for table in (wide, pd.concat([RATINGS, means], ignore_index=True)):
         assert tidy((study := study_of(table)).ratings.table()) == tidy(RATINGS)
         assert "with a total or a mean" in analysis.describe(study)["set aside"]
+
+
+@pytest.mark.parametrize("pattern", ["{} - {}", '["{}","{}"]'])
+def test_both_items_in_one_column(pattern, tmp_path):
+    table = RATINGS.assign(stimulus=list(map(pattern.format, RATINGS["item_a"], RATINGS["item_b"])))
+    welcome = pd.DataFrame({"rater": ["P1"], "stimulus": "Welcome"})
+    pd.concat([welcome, table[["rater", "stimulus", "rating"]]]).to_csv(tmp_path / "r.csv", index=False)
+    study = analysis.load_study(new(tmp_path, {"ratings": "r.csv"}))
+    assert tidy(study.ratings.table()) == tidy(RATINGS)
+
+
+def test_two_measures_in_one_long_table_are_not_averaged():
+    table = pd.concat([RATINGS.assign(what="alike"), RATINGS.assign(what="sure", rating=3)], ignore_index=True)
+    with pytest.raises(Undecided, match="'what' is 'alike' and 'sure'"):
+        study_of(table)
+    assert len(study_of(table.rename(columns={"what": "session"})).ratings.values) == len(table)
+
+
+def test_means_above_the_diagonal_and_deviations_below_are_not_averaged():
+    rng = np.random.default_rng(0)
+    with pytest.raises(analysis.StudyError, match="two halves seem to hold different things"):
+        study_of(pd.DataFrame(np.triu(rng.uniform(2, 7, (8, 8)), 1) + np.tril(rng.random((8, 8)), -1)))

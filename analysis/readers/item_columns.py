@@ -22,6 +22,7 @@ class PairTable(NamedTuple):
     table: Table
     first: int
     second: int
+    pattern: str | None = None  # if the two were cut from one column
 
 
 def by_headings(grid: Grid, reading: Reading) -> PairTable | None:

@@ -6,6 +6,7 @@ from analysis.readers import item_columns
 from analysis.readers.bare_matrices import read_bare
 from analysis.readers.errors import MAX_ITEMS, StudyError, within_limit
 from analysis.readers.grid import Grid
+from analysis.readers.joined_pairs import by_one_column
 from analysis.readers.matrices import labelled_part, read_labelled
 from analysis.readers.matrix_pairs import pairs_of_matrices
 from analysis.readers.other_judgements import refuse_sorts_and_arrangements
@@ -20,13 +21,15 @@ def ratings_in(grid: Grid, reading: Reading, account: Account) -> pd.DataFrame:
     may_be_pairs = layout in (None, PAIRS, COLUMN_PER_RATER)
     labelled = labelled_part(grid) if layout in (None, MATRIX) else None
     if labelled is None:
+        if may_be_pairs and "pair" in reading.columns and (found := by_one_column(grid, reading)):
+            return read_pair_list(found, reading, account)
         if may_be_pairs and (found := item_columns.by_headings(grid, reading)):
             return read_pair_list(found, reading, account)
         if layout in (None, ROW_PER_RATER) and (survey := find_survey(grid, reading)):
             return read_survey(survey, is_qualtrics(grid), reading, account)
         if layout is None and len(grid.cells) > 1:
             refuse_sorts_and_arrangements(grid.source, grid.cells[grid.first_full_row()])
-        if may_be_pairs and (found := item_columns.by_content(grid)):
+        if may_be_pairs and (found := item_columns.by_content(grid) or by_one_column(grid, reading)):
             return read_pair_list(found, reading, account)
     if layout == ROW_PER_RATER:
         raise StudyError(

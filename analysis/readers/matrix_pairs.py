@@ -80,9 +80,22 @@ def _filled_halves(matrix: Matrix, rows: np.ndarray, columns: np.ndarray, accoun
             " differ. Blank the cells that were never filled in."
         )
     else:
+        _refuse_unlike_halves(matrix.source, halves)
         return halves
     account.set_aside(unfilled.sum(), "cell", "of 0 in a half that was not filled in")
     return np.where(unfilled, np.nan, halves)
+
+
+def _refuse_unlike_halves(source: str, halves: np.ndarray) -> None:
+    """Papers print two things in one table, such as means above the diagonal and deviations below it."""
+    both = halves[:, ~np.isnan(halves).any(axis=0)]
+    if both.shape[1] < 10 or not np.ptp(both, axis=1).all() or np.corrcoef(both)[0, 1] >= _UNRELATED_HALVES:
+        return
+    if np.ptp(means := both.mean(axis=1)) > 2 * both.std(axis=1).mean():
+        raise StudyError(
+            f"{source}: the two halves seem to hold different things, with means of {means[0]:.3g} above the diagonal"
+            f" and {means[1]:.3g} below it. Blank the half that does not hold the ratings."
+        )
 
 
 def _why_no_ratings(halves: np.ndarray, diagonal: np.ndarray) -> str:

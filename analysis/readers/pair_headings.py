@@ -13,6 +13,8 @@ from scipy.sparse.csgraph import connected_components
 
 Pairs = dict[int, tuple[str, str]]  # by column
 _BETWEEN = (
+    '","',
+    '", "',
     " - ",
     " vs. ",
     " vs ",

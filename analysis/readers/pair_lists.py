@@ -20,7 +20,7 @@ from analysis.wording import counted, listing
 
 
 def read_pair_list(found: PairTable, reading: Reading, account: Account) -> pd.DataFrame:
-    table, first, second = found
+    table, first, second, _ = found
     account.set_aside(table.rows_above, "row", "above the headings")
     table = _trials(kept_rows(table, reading, account), first, second, account)
     if not len(table.body.cells):
@@ -41,8 +41,9 @@ def read_pair_list(found: PairTable, reading: Reading, account: Account) -> pd.D
     if unused and not table.has_headings and "rater" not in reading.columns:
         options = [{"columns.rater": heading} for heading in [*(table.headings[at] for at in unused), ""]]
         raise Undecided(f"{table.body.source}: another column could name the raters.", options)
-    refuse_mixed_trials(table.with_rows(~np.isnan(values).all(axis=1)), unused, reading)
-    _record(table, first, second, rater, headings, reading, account)
+    who_and_what = [first, second] if rater is None else [first, second, rater]
+    refuse_mixed_trials(table, ~np.isnan(values).all(axis=1), who_and_what, unused, reading)
+    _record(found, rater, headings, reading, account)
     note_unused(table, unused, account)
     one, other = (np.repeat(names, len(columns)) for names in _item_names(table, first, second))
     if len(columns) > 1:
@@ -101,21 +102,21 @@ def _told_apart(headings: list[str]) -> list[str]:
     return headings if distinct else [f"{heading} {number}" for number, heading in enumerate(headings, 1)]
 
 
-def _record(
-    table: Table, first: int, second: int, rater: int | None, ratings: list[str], reading: Reading, account: Account
-) -> None:
-    one, other, who = (None if at is None else table.headings[at] for at in (first, second, rater))
+def _record(found: PairTable, rater: int | None, ratings: list[str], reading: Reading, account: Account) -> None:
+    one, other, who = (None if at is None else found.table.headings[at] for at in (found.first, found.second, rater))
     per_rater = len(ratings) > 1
     account.decide("layout", COLUMN_PER_RATER if per_rater else PAIRS)
-    account.decide("columns.item_a", one)
-    account.decide("columns.item_b", other)
+    account.decide("pair_heading", found.pattern)
+    account.decide("columns.pair", one if found.pattern else None)
+    account.decide("columns.item_a", None if found.pattern else one)
+    account.decide("columns.item_b", None if found.pattern else other)
     account.decide("columns.rating", None if per_rater else ratings[0])
     account.decide("columns.rater", who)
-    account.use(f"items in {one!r} and {other!r}")
+    account.use(f"pairs in {one!r}" if found.pattern else f"items in {one!r} and {other!r}")
     account.use(f"ratings in {len(ratings):,} columns, one per rater" if per_rater else f"ratings in {ratings[0]!r}")
     if who:
         account.use(f"raters in {who!r}")
     opposite = ("dissim", "dist") if reading.ratings_are == "similarities" else ("sim", "correlation")
     if not per_rater and heading_key(ratings[0]).startswith(opposite):
         doubt = f"the column {ratings[0]!r} was read as {reading.ratings_are}. Check ratings_are in study.toml."
-        account.notes.append(Note.on_ratings(table.body.source, doubt))
+        account.notes.append(Note.on_ratings(found.table.body.source, doubt))

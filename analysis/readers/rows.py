@@ -1,13 +1,16 @@
 """Which rows of a table are trials to be analysed."""
 
 import re
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from analysis.readers.errors import StudyError, Undecided, suggestion
 from analysis.readers.grid import Table
+from analysis.readers.headings import is_bookkeeping
 from analysis.readers.names import folded, heading_key
+from analysis.readers.numbers import is_word
 from analysis.readers.reading import Account, Reading
 from analysis.wording import listing
 
@@ -42,16 +45,30 @@ def without_summaries(table: Table, column: int, account: Account) -> Table:
     return table.with_rows(~sums_up)
 
 
-def refuse_mixed_trials(table: Table, spare: list[int], reading: Reading) -> None:
-    """Practice trials, or answers to another question, look just like the rest. Only the study can tell them apart."""
+def refuse_mixed_trials(
+    table: Table, answered: np.ndarray, design: list[int], spare: list[int], reading: Reading
+) -> None:
+    """Practice trials, or answers to another question, look just like the rest. Only the study can tell them apart.
+
+    `design` lists the columns of the items and, if there is one, of the rater.
+    """
     for at in spare if reading.keep_rows is None else ():
-        heading, kinds = table.headings[at], sorted(pd.unique(table.body.cells[:, at]))
+        heading, kinds = table.headings[at], sorted(pd.unique(table.body.cells[answered, at]))
         if not heading or not 1 < len(kinds) <= _MOST_KINDS:
             continue
-        if heading_key(heading) in _KINDS_OF_TRIAL or any(
-            _NOT_FOR_REAL.search(folded(one)) for one in [heading, *kinds]
-        ):
-            raise Undecided(
-                f"{table.body.source}: the trials differ in kind, as {heading!r} is {listing(map(repr, kinds))}.",
-                [{"keep_rows": {heading: kept}} for kept in [*([kind] for kind in kinds), kinds]],
-            )
+        is_named = heading_key(heading) in _KINDS_OF_TRIAL or _NOT_FOR_REAL.search(folded(" ".join([heading, *kinds])))
+        is_a_factor = all(map(is_word, kinds)) and not is_bookkeeping(heading)
+        if is_named or (is_a_factor and _is_crossed(table.body.cells[answered][:, [*design, at]])):
+            options: list[dict[str, Any]] = [
+                {"keep_rows": {heading: kept}} for kept in [*([kind] for kind in kinds), kinds]
+            ]
+            if len(design) == 2 and not is_named:
+                options.append({"columns.rater": heading})
+            problem = f"{table.body.source}: the trials differ in kind, as {heading!r} is {listing(map(repr, kinds))}."
+            raise Undecided(problem, options)
+
+
+def _is_crossed(cells: np.ndarray) -> bool:
+    """Whether most trials come again under another value of the last column."""
+    distinct = pd.DataFrame(cells, dtype=object).drop_duplicates()
+    return bool(distinct.iloc[:, :-1].duplicated(keep=False).mean() > 0.5)

@@ -113,6 +113,7 @@ class Columns(Section):
 
     item_a: str | None = None
     item_b: str | None = None
+    pair: str | None = None  # both items in one column
     rating: str | None = None
     ratings: Names | None = None  # one for each rater
     rater: str | None = None
