@@ -245,3 +245,8 @@ def test_means_above_the_diagonal_and_deviations_below_are_not_averaged():
     rng = np.random.default_rng(0)
     with pytest.raises(analysis.StudyError, match="two halves seem to hold different things"):
         study_of(pd.DataFrame(np.triu(rng.uniform(2, 7, (8, 8)), 1) + np.tril(rng.random((8, 8)), -1)))
+
+
+def test_more_headings_than_are_searched_for_their_pattern(tmp_path):
+    table = exports.ratings_of([f"item {at}" for at in range(100)], 2, 0)
+    assert tidy(read(tmp_path, exports.row_per_rater(table, tmp_path)).ratings.table()) == tidy(table)

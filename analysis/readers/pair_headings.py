@@ -39,7 +39,8 @@ _HEADINGS_SEARCHED = 2000
 
 def patterns_of(headings: Sequence[str]) -> list[str]:
     """Each pattern under which some of the headings are the pairs of a set of items. Usually none, or one."""
-    patterns, left = [], list(headings[:_HEADINGS_SEARCHED])
+    searched = np.sort(np.random.default_rng(0).permutation(len(headings))[:_HEADINGS_SEARCHED])
+    patterns, left = [], [headings[at] for at in searched]
     while options := {pattern: pairs for pattern in _candidates(left) if _is_design(pairs := pairs_of(left, pattern))}:
         best = max(options, key=lambda pattern: (len(options[pattern]), -len(_items(options[pattern]))))
         patterns.append(best)
