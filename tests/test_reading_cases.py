@@ -96,6 +96,23 @@ def test_other_codes(codes, tmp_path):
     assert size(case(tmp_path / "r.csv", missing=codes))[2] == 172
 
 
+def test_eight_and_nine_after_a_five_point_scale(tmp_path):
+    table = pd.read_csv(CASES / "minus1_on_1to7.csv")
+    table["similarity"] = table["similarity"].replace({6: 5, 7: 8, -1: 9})
+    table.to_csv(tmp_path / "r.csv", index=False)
+    assert options(tmp_path / "r.csv")[0] == {"missing": [8, 9]}
+
+
+@pytest.mark.parametrize(("raters", "is_asked"), [(3, True), (4, True), (10, True), (11, False)])
+def test_a_stack_of_triangles_with_a_column_per_rater(raters, is_asked, tmp_path):
+    values = np.random.default_rng(0).integers(1, 8, (28, raters))
+    np.save(path := tmp_path / "r.npy", values)
+    if is_asked:
+        assert {"layout": "column per rater"} in options(path)
+    study = case(path, "dissimilarities", layout="column per rater" if is_asked else None)
+    np.testing.assert_allclose(study.dissimilarities.to_numpy()[np.triu_indices(8, 1)], values.mean(axis=1))
+
+
 def test_a_code_in_one_half_of_a_matrix_is_not_averaged_away(tmp_path):
     matrix = SQUARE.copy()
     matrix[0, 1] = -99

@@ -218,7 +218,7 @@ def test_qualtrics_saved_again_with_a_title(separator, tmp_path):
 def test_a_row_of_totals_is_no_rater():
     wide = RATINGS.pivot(index="rater", columns=["item_a", "item_b"], values="rating")
     wide.columns = [f"{one} VS {other}" for one, other in wide.columns]
-    wide.loc["Total"] = wide.sum()
+    wide = pd.concat([wide, wide.agg(["sum", "std", "count"]).set_axis(["Total", "SD", "N"])]).rename_axis("rater")
     means = RATINGS.groupby(["item_a", "item_b"], as_index=False)["rating"].mean().assign(rater="mean")
     for table in (wide, pd.concat([RATINGS, means], ignore_index=True)):
         assert tidy((study := study_of(table)).ratings.table()) == tidy(RATINGS)
@@ -250,3 +250,54 @@ def test_means_above_the_diagonal_and_deviations_below_are_not_averaged():
 def test_more_headings_than_are_searched_for_their_pattern(tmp_path):
     table = exports.ratings_of([f"item {at}" for at in range(100)], 2, 0)
     assert tidy(read(tmp_path, exports.row_per_rater(table, tmp_path)).ratings.table()) == tidy(table)
+
+
+def test_a_folder_with_a_mean_a_session_broken_off_and_columns_named_after_raters(tmp_path):
+    for (_, own), name in zip(RATINGS.groupby("rater"), ["Ann", "Bo", "Cy"], strict=True):
+        own.drop(columns="rater").rename(columns={"rating": name}).to_csv(tmp_path / f"{name}.csv", index=False)
+    RATINGS.groupby(["item_a", "item_b"])["rating"].mean().to_csv(tmp_path / "mean.csv")
+    (tmp_path / "Di.csv").write_text("item_a,item_b,Di\n")
+    study = read(tmp_path, {"ratings": "*.csv"})
+    assert tidy(study.ratings.table()) == tidy(RATINGS)
+    assert analysis.describe(study)["set aside"] == "1 table without trials; 1 table with a total or a mean"
+    assert "Ann" in " ".join(study.notes)
+    assert "Ann" not in " ".join([*analysis.describe(study).values(), *study.shared_notes])
+
+
+def test_files_on_opposite_scales_are_not_pooled(tmp_path):
+    for name in ("similarity", "dissimilarity"):
+        RATINGS.rename(columns={"rating": name}).to_csv(tmp_path / f"{name}.csv", index=False)
+    with pytest.raises(analysis.StudyError, match="some tables hold similarities and others dissimilarities"):
+        read(tmp_path, {"ratings": "*.csv"})
+
+
+@pytest.mark.parametrize("names", [("included", "excluded"), ("Exp1", "Exp2")])
+def test_sheets_that_may_be_other_data_are_asked_about(names, tmp_path):
+    with pd.ExcelWriter(tmp_path / "r.xlsx") as book:
+        for name, (_, own) in zip(names, RATINGS.groupby("rater"), strict=False):
+            own.to_excel(book, sheet_name=name, index=False)
+    with pytest.raises(Undecided, match="could each hold the ratings"):
+        read(tmp_path, {"ratings": "r.xlsx"})
+
+
+def test_blocks_with_a_column_of_answers_each():
+    first = np.arange(len(RATINGS)) % 2 == 0
+    blocks = {
+        "slider.response": RATINGS["rating"].where(first),
+        "keys.keys": ("num_" + RATINGS["rating"].astype(str)).mask(first),
+    }
+    table = RATINGS.drop(columns="rating").assign(**blocks)
+    with pytest.raises(Undecided) as raised:
+        study_of(table)
+    assert raised.value.options[-1] == {"columns.ratings": list(blocks)}
+    assert tidy(study_of(table, columns={"ratings": list(blocks)}).ratings.table()) == tidy(RATINGS)
+
+
+def test_a_variants_bare_matrix_needs_none_of_the_studys_columns(tmp_path):
+    table = exports.ratings_of(list("12345"), 2, 0).rename(columns={"item_a": "this", "item_b": "that"})
+    np.savetxt(tmp_path / "m.txt", np.triu(np.arange(25).reshape(5, 5), 1))
+    variants = [{"name": "other", "ratings": str(tmp_path / "m.txt")}]
+    study = study_of(
+        table, columns={"item_a": "this", "item_b": "that"}, layout="pairs", scale=[1, 7], variants=variants
+    )
+    assert study.variants[0][1].values.max() == 19

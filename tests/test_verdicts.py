@@ -175,7 +175,7 @@ def test_one_odd_item_among_noise_is_no_structure():
     frames = with_an_outlier(9)
     ratings = frames["ratings"]
     noise = np.random.default_rng(0).integers(1, 6, len(ratings))
-    frames["ratings"] = ratings.assign(rating=np.where(ratings["item_a"] == "hammer", 9, noise))
+    frames["ratings"] = ratings.assign(rating=np.where(ratings["item_a"] == "hammer", 6, noise))
     assert "holds" not in set(default_verdicts(frames, n_init=16)["verdict"])
 
 

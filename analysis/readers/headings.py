@@ -28,10 +28,13 @@ _ITEM_PAIRS = [
     *(("from", "to"), ("source", "target"), ("row", "column"), ("row", "col"), ("a", "b"), ("i", "j"), *_WORD_SIDES),
 ]
 RATING = {"rating", "ratings", "similarity", "dissimilarity", "sim", "dissim", "similarityrating", "meanrating"}
-SUMMARY = {"mean", "average", "avg", "median", "total", "sum", "sd", "std", "se", "sem", "n", "count", "min", "max"}
+_VALUES = {"value", "score", "distance", "dist", "mean", "median", "correlation"}
+_SUMMARIES = {"total", "grandtotal", "sum", "mean", "average", "avg", "median", "stdev"}
+_SHORT_SUMMARIES = {"sd", "std", "se", "sem", "n", "count", "min", "max"}  # alone, these could be people
 _PEOPLE = ("rater", "subject", "subj", "sub", "participant", "observer", "judge", "worker", "respondent", "annotator")
 RATER = {person + suffix for person in _PEOPLE for suffix in ("", "id", "nr", "no", "number", "code")} | {"pid"}
-RATER_AT_A_PINCH = {"prolificpid", "prolificid", "userid", "user", "runid", "responseid", "person", "ppt"}
+RATER_AT_A_PINCH = {"prolificpid", "prolificid", "userid", "user", "runid", "responseid", "person", "ppt", "vp"}
+RATER_AT_A_PINCH |= {"participantprivateid"}  # Gorilla's
 
 _ANSWER = re.compile(r"resp|answer|rating|slider|judg|keys|button|choice|similar")
 # The clocks and counters that jsPsych, PsychoPy, Qualtrics, pandas and R write beside the data.
@@ -52,7 +55,7 @@ _CLOCKS = {
 }
 _COUNTERS = {"index", "idx", "order", "framerate", "unnamed"}
 _BOOKKEEPING = re.compile(
-    r"(trial|block|session|run|row|pair)?(n|no|nr|num|number|id)?|x|.*this(rep|trial|row)?[nt]|.*time|.*index"
+    r"(trial|block|session|run|row|pair|rep|repeat|repetition|side)?(n|no|nr|num|number|id)?|x|.*this(rep|trial|row)?[nt]|.*time|.*index"
 )
 
 
@@ -73,6 +76,19 @@ def is_bookkeeping(heading: str) -> bool:
 
 def names_an_answer(heading: str) -> bool:
     return bool(_ANSWER.search(heading_key(heading))) or heading_key(heading) in RATING
+
+
+def names_no_rater(heading: str) -> bool:
+    """Whether a column of ratings has a usual heading. Any other could be the name of who gave them."""
+    return names_an_answer(heading) or heading_key(heading) in _VALUES or heading.startswith("column ")
+
+
+def summaries_among(names: Iterable[str]) -> set[str]:
+    """Those of some raters' names that stand for a mean, a total or the like, unless all do."""
+    keys = {name: heading_key(name) for name in names}
+    words = _SUMMARIES | _SHORT_SUMMARIES if _SUMMARIES.intersection(keys.values()) else set()
+    found = {name for name, key in keys.items() if key in words}
+    return found if len(found) < len(keys) else set()
 
 
 def stem(heading: str) -> str:

@@ -31,6 +31,13 @@ def by_headings(grid: Grid, reading: Reading) -> PairTable | None:
     if any(named):
         ends = keys_for(named[0], {"itema"}), keys_for(named[1], {"itemb"})
         row = grid.header_row(*ends)
+        if (
+            row is None
+            and reading.layout is None
+            and grid.cells.shape[1] + 1 >= len(grid.cells)
+            and any(map(is_answer, grid.cells[-1, :2]))
+        ):
+            return None  # a matrix among pair lists, or a variant's
         table = plain_table(grid) if row is None else grid.table(row)
         return PairTable(table, table.require("item_a", named[0], ends[0]), table.require("item_b", named[1], ends[1]))
     for row, cells in enumerate(grid.cells[:HEADER_SEARCH_ROWS]):

@@ -52,7 +52,10 @@ def pairs_of_matrices(matrices: list[Matrix], reading: Reading, account: Account
         else:
             _note_zero_diagonal(source, halves, diagonal, reading, account)
     if not reading.ignore_self_pairs and 2 * sum(map(bool, doubts)) > len(doubts):
-        raise Undecided(f"{source}: {max(doubts)} If it does hold ratings, say so.", [{"ignore_self_pairs": True}])
+        raise Undecided(
+            f"{source}: {max(doubts)} If it is a whole matrix of ratings as it stands, say so.",
+            [{"ignore_self_pairs": True}],
+        )
     if asymmetries:
         mean_gap, largest, span = max(asymmetries)
         asymmetry = (
@@ -104,7 +107,10 @@ def _why_no_ratings(halves: np.ndarray, diagonal: np.ndarray) -> str:
     if len(set(diagonal)) < 2 or not _ORDINARY[0] < height_among(diagonal, halves[~np.isnan(halves)]) < _ORDINARY[1]:
         return ""
     if not both.size:
-        return "the diagonal of this triangle is like its other values, so it may lack an item's row and column."
+        return (
+            "the diagonal of this triangle is like its other values, so it may lack an item's row and column."
+            " Then add them, with a diagonal of zeros."
+        )
     if np.ptp(both, axis=1).all() and np.corrcoef(both)[0, 1] < _UNRELATED_HALVES:
         return "the two halves are unrelated and the diagonal is ordinary, so this seems to be another square table."
     return ""

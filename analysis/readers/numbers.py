@@ -23,6 +23,7 @@ _LABELLED = [
     re.compile(rf"(?P<number>{_PLAIN})(\s*[-–—:=)(]\s*|\s+)(?P<label>{_LABEL})"),  # 7 - very similar
     re.compile(rf"(?P<label>{_LABEL})(\(|\s[-–—]\s|[:=]\s*)(?P<number>{_PLAIN})\)?"),  # very similar (7)
     re.compile(rf'\{{"[^"]*":\s*"?(?P<number>{_PLAIN}|)"?\}}(?P<label>)'),  # jsPsych's surveys: {"Q0":6}
+    re.compile(r"(\[')?(num_)?(?P<number>\d)('\])?(?P<label>)"),  # PsychoPy's keys: num_4, ['4']
 ]
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from analysis.readers.errors import Undecided
 from analysis.readers.grid import Table
-from analysis.readers.headings import RATER, RATER_AT_A_PINCH, is_bookkeeping
+from analysis.readers.headings import RATER, RATER_AT_A_PINCH, is_bookkeeping, names_no_rater
 from analysis.readers.item_columns import PairTable
 from analysis.readers.names import heading_key
 from analysis.readers.numbers import is_missing, numbers_in
@@ -46,10 +46,10 @@ def read_pair_list(found: PairTable, reading: Reading, account: Account) -> pd.D
     _record(found, rater, headings, reading, account)
     note_unused(table, unused, account)
     one, other = (np.repeat(names, len(columns)) for names in _item_names(table, first, second))
-    if len(columns) > 1:
-        raters = np.tile(np.array(_told_apart(headings), object), len(values))
+    if rater is not None:
+        raters = np.repeat(table.body.names(rater, "rater"), len(columns))
     else:
-        raters = np.full(len(values), "", object) if rater is None else table.body.names(rater, "rater")
+        raters = np.tile(np.array(_told_apart(headings) if len(columns) > 1 else [""], object), len(values))
     return answered(ratings_table(one, other, raters, values.ravel()), table.body.source, reading, account)
 
 
@@ -104,19 +104,25 @@ def _told_apart(headings: list[str]) -> list[str]:
 
 def _record(found: PairTable, rater: int | None, ratings: list[str], reading: Reading, account: Account) -> None:
     one, other, who = (None if at is None else found.table.headings[at] for at in (found.first, found.second, rater))
-    per_rater = len(ratings) > 1
+    source, per_rater = found.table.body.source, len(ratings) > 1 and rater is None
     account.decide("layout", COLUMN_PER_RATER if per_rater else PAIRS)
     account.decide("pair_heading", found.pattern)
     account.decide("columns.pair", one if found.pattern else None)
     account.decide("columns.item_a", None if found.pattern else one)
     account.decide("columns.item_b", None if found.pattern else other)
-    account.decide("columns.rating", None if per_rater else ratings[0])
+    account.decide("columns.rating", ratings[0] if len(ratings) == 1 else None)
     account.decide("columns.rater", who)
     account.use(f"pairs in {one!r}" if found.pattern else f"items in {one!r} and {other!r}")
-    account.use(f"ratings in {len(ratings):,} columns, one per rater" if per_rater else f"ratings in {ratings[0]!r}")
+    if per_rater:
+        account.use(f"ratings in {len(ratings):,} columns, one per rater")
+    elif who or names_no_rater(ratings[0]):
+        account.use(f"ratings in {listing(map(repr, ratings))}")
+    else:
+        account.use("ratings in one column")
+        account.notes.append(Note(f"{source}: the ratings are those in {ratings[0]!r}.", ""))
     if who:
         account.use(f"raters in {who!r}")
     opposite = ("dissim", "dist") if reading.ratings_are == "similarities" else ("sim", "correlation")
     if not per_rater and heading_key(ratings[0]).startswith(opposite):
         doubt = f"the column {ratings[0]!r} was read as {reading.ratings_are}. Check ratings_are in study.toml."
-        account.notes.append(Note.on_ratings(found.table.body.source, doubt))
+        account.notes.append(Note.on_ratings(source, doubt))

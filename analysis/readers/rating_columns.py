@@ -6,7 +6,7 @@ import numpy as np
 
 from analysis.readers.errors import StudyError, Undecided
 from analysis.readers.grid import Table
-from analysis.readers.headings import RATING, SUMMARY, is_bookkeeping, names_an_answer, stem
+from analysis.readers.headings import RATING, is_bookkeeping, names_an_answer, stem, summaries_among
 from analysis.readers.names import heading_key
 from analysis.readers.numbers import is_answer, is_missing
 from analysis.readers.reading import COLUMN_PER_RATER, PAIRS, Reading
@@ -27,7 +27,8 @@ def rating_columns(table: Table, spare: list[int], rater: int | None, reading: R
             f"{table.body.source}: no column of ratings among {listing(map(repr, table.headings), 8)}."
             ' If there is one, name it in study.toml under [columns], as rating = "...".'
         )
-    raters = [at for at in candidates if heading_key(table.headings[at]) not in SUMMARY]
+    summaries = summaries_among(table.headings[at] for at in candidates)
+    raters = [at for at in candidates if table.headings[at] not in summaries]
     may_be_raters = len(raters) > 1 and rater is None and reading.layout != PAIRS
     numbered_alike = table.has_headings and len({stem(table.headings[at]) for at in raters}) == 1
     if reading.layout == COLUMN_PER_RATER or (may_be_raters and numbered_alike):
@@ -41,6 +42,8 @@ def rating_columns(table: Table, spare: list[int], rater: int | None, reading: R
     options: list[dict[str, Any]] = [{"columns.rating": heading} for heading in headings]
     if may_be_raters:
         options.append({"columns.ratings": [table.headings[at] for at in raters]})
+    elif len(answers) > 1 and (sample[:, answers] != "").sum(axis=1).max() == 1:  # blocks, each with its own column
+        options.append({"columns.ratings": [table.headings[at] for at in answers]})
     raise Undecided(f"{table.body.source}: {listing(map(repr, headings), 8)} could each be the rating.", options)
 
 

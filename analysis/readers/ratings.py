@@ -10,11 +10,13 @@ import pandas as pd
 
 from analysis.readers.errors import MAX_RATINGS, StudyError, suggestion, within_limit
 from analysis.readers.files import kind_of
+from analysis.readers.headings import summaries_among
 from analysis.readers.layouts import ratings_in
-from analysis.readers.names import positions, usual_spelling
+from analysis.readers.names import heading_key, positions, usual_spelling
+from analysis.readers.numbers import is_number
 from analysis.readers.program_files import READERS, read_variables
 from analysis.readers.reading import Account, Note, Reading
-from analysis.readers.scale import refuse_likely_codes, refuse_reversed
+from analysis.readers.scale import ratings_table, refuse_likely_codes, refuse_reversed
 from analysis.readers.sheets import ratings_by_sheet
 from analysis.readers.tables import Source, is_workbook, read_grid
 from analysis.readers.variables import ratings_among
@@ -57,28 +59,49 @@ def read_ratings(sources: Sequence[Source], reading: Reading, account: Account) 
 def _pooled(sources: Sequence[Source], reading: Reading, account: Account) -> pd.DataFrame:
     """Of several files or sheets, each one that names no raters is one rater's."""
     paths = [Path(source).absolute() for source in sources if not isinstance(source, pd.DataFrame)]
-    tables, count = [], 0
     common = Path(os.path.commonpath(paths)) if len(paths) > 1 else None
+    tables, count = [], 0
+    mean_files = summaries_among(path.stem for path in paths)
     for source in sources:
-        file = Path(str(source)).absolute().relative_to(common).as_posix() if common else ""
-        by_sheet = _read_one(source, reading, account)
+        file = Path(str(source)).absolute().relative_to(common) if common else Path()
+        by_sheet = _read_one(source, reading, account, alone=common is None)
         for sheet, table in by_sheet.items():
-            own = f"{file} {sheet if len(by_sheet) > 1 else ''}".strip()
+            if file.stem in mean_files or sheet in summaries_among(by_sheet):
+                account.set_aside(1, "table", "with a total or a mean")
+                continue
+            own = f"{file.as_posix() if common else ''} {sheet if len(by_sheet) > 1 else ''}".strip()
             # The numbers that tell a stack's matrices apart start again in each file.
-            if own and ((table["rater"] == "").all() or kind_of(Path(file)) in READERS):
+            if own and ((table["rater"] == "").all() or kind_of(file) in READERS):
                 table["rater"] = table["rater"].map({rater: f"{own} {rater}".strip() for rater in set(table["rater"])})
             tables.append(table)
-            within_limit(name_of(sources), count := count + len(table), MAX_RATINGS, "ratings")
+            count += len(table)
+            within_limit(name_of(sources[:2]), count, MAX_RATINGS, "ratings")
+    _refuse_opposite_headings(sources, account)
     if common:
         account.use(f"{len(paths):,} files")
     return pd.concat(tables, ignore_index=True)
 
 
-def _read_one(source: Source, reading: Reading, account: Account) -> dict[str, pd.DataFrame]:
+def _refuse_opposite_headings(sources: Sequence[Source], account: Account) -> None:
+    keys = [heading_key(heading or "") for heading in account.decisions.get("columns.rating", ())]
+    if any(key.startswith("sim") for key in keys) and any(key.startswith(("dissim", "dist")) for key in keys):
+        raise StudyError(
+            f"{name_of(sources)}: by their headings, some tables hold similarities and others dissimilarities."
+            " Put them all on one scale, under one heading."
+        )
+
+
+def _read_one(source: Source, reading: Reading, account: Account, alone: bool) -> dict[str, pd.DataFrame]:
     if is_workbook(source):
         return ratings_by_sheet(Workbook(Path(source)), reading, account)
     if isinstance(source, pd.DataFrame) or kind_of(Path(source)) not in READERS:
-        return {"": ratings_in(read_grid(source, "ratings", reading.encoding), reading, account)}
+        grid = read_grid(source, "ratings", reading.encoding)
+        if (
+            len(grid.cells) == 1 and not alone and not any(map(is_number, grid.cells[0]))
+        ):  # a session that was broken off
+            account.set_aside(1, "table", "without trials")
+            return {"": ratings_table([], [], [], [])}
+        return {"": ratings_in(grid, reading, account)}
     path = Path(source)
     try:
         return {"": ratings_among(path.name, read_variables(path), reading, account)}

@@ -40,7 +40,7 @@ class Note(NamedTuple):
     """The names of ratings files, their sheets and their spare columns may be raters' names, so a page gets none."""
 
     private: str  # for the terminal
-    shared: str  # for the page and the notebooks
+    shared: str  # for the page and the notebooks, or blank
 
     @classmethod
     def plain(cls, text: str) -> "Note":

@@ -8,16 +8,15 @@ import pandas as pd
 
 from analysis.readers.errors import StudyError, Undecided, suggestion
 from analysis.readers.grid import Table
-from analysis.readers.headings import is_bookkeeping
+from analysis.readers.headings import is_bookkeeping, summaries_among
 from analysis.readers.names import folded, heading_key
 from analysis.readers.numbers import is_word
 from analysis.readers.reading import Account, Reading
 from analysis.wording import listing
 
-_NOT_FOR_REAL = re.compile(r"practi[cs]e|training|catch|attention|warm.?up")
+_NOT_FOR_REAL = re.compile(r"practi[cs]e|training|catch|attention|warm.?up|exclud")
 _KINDS_OF_TRIAL = {"trialtype", "task", "phase", "question"}
 _MOST_KINDS = 8
-_SUMMARIES = {"total", "grandtotal", "sum", "mean", "average", "median", "stdev"}
 
 
 def kept_rows(table: Table, reading: Reading, account: Account) -> Table:
@@ -38,8 +37,8 @@ def kept_rows(table: Table, reading: Reading, account: Account) -> Table:
 def without_summaries(table: Table, column: int, account: Account) -> Table:
     """A row whose rater is called Total or Mean sums up the others, if there are others."""
     codes, names = pd.factorize(table.body.cells[:, column])
-    sums_up = np.array([heading_key(name) in _SUMMARIES for name in names], bool)[codes]
-    if sums_up.all() or not sums_up.any():
+    sums_up = np.isin(names, list(summaries_among(names)))[codes]
+    if not sums_up.any():
         return table
     account.set_aside(sums_up.sum(), "row", "with a total or a mean")
     return table.with_rows(~sums_up)
@@ -57,8 +56,11 @@ def refuse_mixed_trials(
         if not heading or not 1 < len(kinds) <= _MOST_KINDS:
             continue
         is_named = heading_key(heading) in _KINDS_OF_TRIAL or _NOT_FOR_REAL.search(folded(" ".join([heading, *kinds])))
-        is_a_factor = all(map(is_word, kinds)) and not is_bookkeeping(heading)
-        if is_named or (is_a_factor and _is_crossed(table.body.cells[answered][:, [*design, at]])):
+        # A column of numbers may be a second answer, which differs between repeats by chance.
+        fewest = 2 if all(map(is_word, kinds)) else len(kinds)
+        if is_named or (
+            not is_bookkeeping(heading) and _is_crossed(table.body.cells[:, [*design, at]][answered], fewest)
+        ):
             options: list[dict[str, Any]] = [
                 {"keep_rows": {heading: kept}} for kept in [*([kind] for kind in kinds), kinds]
             ]
@@ -68,7 +70,7 @@ def refuse_mixed_trials(
             raise Undecided(problem, options)
 
 
-def _is_crossed(cells: np.ndarray) -> bool:
-    """Whether most trials come again under another value of the last column."""
-    distinct = pd.DataFrame(cells, dtype=object).drop_duplicates()
-    return bool(distinct.iloc[:, :-1].duplicated(keep=False).mean() > 0.5)
+def _is_crossed(cells: np.ndarray, fewest: int) -> bool:
+    """Whether nearly all trials come with that many values of the last column."""
+    values = pd.DataFrame(cells, dtype=object).drop_duplicates().iloc[:, :-1].value_counts()
+    return bool((values >= fewest).mean() > 0.8)

@@ -67,9 +67,10 @@ def likely_codes(distinct: np.ndarray, count: int) -> list[float]:
     far = np.maximum(low - distinct, distinct - high) > _FAR * (high - low)
     lone_negative = (distinct < 0) & (low >= 0) & ((distinct < -1) | (high > 1) | (len(rest) > 2))
     codes = list(distinct[usual & (far | lone_negative)])
-    below_nine = rest[rest != 9]
-    if 9 in rest and count >= 30 and len(below_nine) > 1 and set(below_nine) <= set(range(8)):
-        codes.append(9)  # on a scale that ends at 7 or before
+    if count >= 30 and set(rest) <= set(range(10)) and high >= 8:  # 9, or 8 and 9, after a scale that ends earlier
+        last_gap = rest[1:][np.diff(rest) > 1].max(initial=0)
+        if last_gap >= 7 and (rest < last_gap).sum() > 1:
+            codes += list(rest[rest >= last_gap])
     return sorted(map(float, codes))
 
 

@@ -14,11 +14,12 @@ from analysis.readers.workbooks import Workbook
 from analysis.wording import listing
 
 _OTHER_ROLES = {"features", "items", "classes"}
+_OTHER_DATA = {"exp", "experiment", "study", "condition", "cond", "task", "version", "v"}  # when numbered
 _FEWEST_NUMBERS = 6  # a sheet with fewer is taken for remarks
 
 
 def ratings_by_sheet(book: Workbook, reading: Reading, account: Account) -> dict[str, pd.DataFrame]:
-    """Without `sheets`, several are read only if they are plainly of different raters."""
+    """Without `sheets`, several are read only if they are numbered alike and share no rater."""
     names = reading.sheets or _sheets_with_data(book)
     unsure = reading.sheets is None and len(names) > 1
     question = Undecided(
@@ -27,8 +28,9 @@ def ratings_by_sheet(book: Workbook, reading: Reading, account: Account) -> dict
     )
     headings = {_headings(book.grids[name]) for name in names} if unsure else set()
     name_raters = len(headings) == 1 and bool(RATER.intersection(*headings))
-    numbered_alike = len(set(map(stem, names))) == 1 and stem(names[0]) != "sheet"
-    if unsure and not (name_raters or numbered_alike):
+    stems = set(map(stem, names))
+    numbered_alike = len(stems) == 1 and not stems & (_OTHER_DATA if name_raters else _OTHER_DATA | {"sheet"})
+    if unsure and not numbered_alike:
         raise question
     tables = {name: ratings_in(book.sheet(name), reading, account) for name in names}
     raters = [rater for table in tables.values() for rater in set(table["rater"]) - {""}]
@@ -37,6 +39,7 @@ def ratings_by_sheet(book: Workbook, reading: Reading, account: Account) -> dict
     account.decide("sheets", names if len(book.grids) > 1 else None)
     if len(names) > 1:
         account.use(f"{len(names):,} sheets")
+        account.notes.append(Note(f"{book.name}: these sheets were pooled: {listing(names)}.", ""))
     if unread := [name for name in book.grids if folded(name) not in set(map(folded, names))]:
         shared = f"{len(unread)} of the {len(book.grids)} sheets were not read as ratings."
         account.notes.append(

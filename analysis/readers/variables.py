@@ -14,7 +14,7 @@ from analysis.readers.layouts import ratings_in
 from analysis.readers.matrix_pairs import Matrix, pairs_of_matrices
 from analysis.readers.meadows import meadows_matrices
 from analysis.readers.names import clean, heading_key
-from analysis.readers.reading import MATRIX, PAIRS, Account, Reading
+from analysis.readers.reading import COLUMN_PER_RATER, PAIRS, ROW_PER_RATER, Account, Reading
 from analysis.wording import listing
 
 _ITEM_NAMES = {"labels", "labs", "items", "itemnames", "itemlabels", "stimuli", "stimnames", "stimulusnames", "conds"}
@@ -32,7 +32,7 @@ def ratings_among(source: str, content: dict[str, Any], reading: Reading, accoun
     account.decide("variable", name if len(variables) > 1 else None)
     parts = _parts(variables[name])
     if len(parts) == 1 and _is_table(parts[0][1], reading):
-        return ratings_in(_as_grid(source, parts[0][1]), reading, account)
+        return _read_as_table(source, parts[0][1], reading, account)
     if isinstance(parts[0][1], pd.DataFrame):
         tables = [ratings_in(Grid.of_frame(source, frame), reading, account) for _, frame in parts]
         if len(parts) > 1:
@@ -41,6 +41,8 @@ def ratings_among(source: str, content: dict[str, Any], reading: Reading, accoun
         return pd.concat(tables)
     account.use("a matrix")
     from_rsatoolbox = name == _RSATOOLBOX and any(key.startswith("pattern_descriptors.") for key in variables)
+    if not from_rsatoolbox:
+        parts = [(rater, _with_raters_first(source, array, reading)) for rater, array in parts]
     matrices = [one for rater, array in parts for one in as_matrices(source, array, None, rater, from_rsatoolbox)]
     if labels := _labels(source, variables, matrices, reading, account):
         matrices = [next(as_matrices(source, one.values, labels, one.rater)) for one in matrices]
@@ -105,17 +107,31 @@ def _could_be_ratings(name: str, value: Any) -> bool:
 
 
 def _is_table(value: Any, reading: Reading) -> bool:
-    return (
-        isinstance(value, np.ndarray)
-        and reading.layout != MATRIX
-        and (is_list_of_rows(value) or reading.layout == PAIRS)
+    return isinstance(value, np.ndarray) and (
+        reading.layout == PAIRS or (not reading.layout and is_list_of_rows(value))
     )
 
 
-def _as_grid(source: str, values: np.ndarray) -> Grid:
+def _read_as_table(source: str, values: np.ndarray, reading: Reading, account: Account) -> pd.DataFrame:
     """Whole numbers are written as such, since they name the items."""
     rows = ([str(value).removesuffix(".0") for value in row] for row in np.atleast_2d(values).tolist())
-    return Grid.of_rows(source, enumerate(rows, 1))
+    try:
+        return ratings_in(Grid.of_rows(source, enumerate(rows, 1)), reading, account)
+    except Undecided as question:
+        if "columns.item_a" in question.options[0] and items_for(len(values)):  # or no column names an item
+            raise Undecided(question.problem, [*question.options, {"layout": COLUMN_PER_RATER}]) from None
+        raise
+
+
+def _with_raters_first(source: str, values: np.ndarray, reading: Reading) -> np.ndarray:
+    """A stack of triangles may lie either way, and 6, 10 or 15 raters are as many as some triangle has pairs."""
+    if values.ndim != 2 or len(values) == values.shape[1] or reading.layout == ROW_PER_RATER:
+        return values
+    down, across = (items_for(size) > 3 for size in values.shape)
+    if down and across and reading.layout != COLUMN_PER_RATER:
+        problem = f"{source}: in an array of shape {values.shape}, either axis could be the raters."
+        raise Undecided(problem, [{"layout": ROW_PER_RATER}, {"layout": COLUMN_PER_RATER}])
+    return values.T if down or reading.layout == COLUMN_PER_RATER else values
 
 
 def _labels(

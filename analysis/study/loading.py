@@ -8,7 +8,7 @@ import pandas as pd
 
 from analysis.readers.attributes import parse_classes, parse_features, parse_items
 from analysis.readers.documents import read_documents
-from analysis.readers.errors import StudyError, Undecided
+from analysis.readers.errors import StudyError
 from analysis.readers.files import matching_files
 from analysis.readers.item_tables import names_items
 from analysis.readers.pictures import find_pictures
@@ -80,9 +80,12 @@ def assemble(settings: Settings, folder: Path, frames: dict[str, pd.DataFrame]) 
         name = f"the variant {variant.name!r}"
         try:
             own = load_ratings(sources("", variant.ratings), settings.reading(variant), Account(), largest_group)
-        except Undecided as question:
-            own_keys = listing([*FileKeys.model_fields, "columns"], 20)
-            raise StudyError(f"{question}\nThese files are those of {name}, which takes its own {own_keys}.") from None
+        except StudyError as fault:
+            own_keys = listing(FileKeys.model_fields, 20)
+            raise StudyError(
+                f"{fault}\nThis is about {name}, which takes its own {own_keys}. It shares the study's [columns] unless"
+                " it has its own, such as columns = {}."
+            ) from None
         return own.on_items(items, name)
 
     ratings = documents = None

@@ -127,7 +127,7 @@ class Study:
     @property
     def shared_notes(self) -> list[str]:
         """The same for anyone else, without what could name a rater or a path."""
-        return [*dict.fromkeys(note.shared for note in self.account.notes), *self._notes_on_use()]
+        return [*dict.fromkeys(note.shared for note in self.account.notes if note.shared), *self._notes_on_use()]
 
     def _notes_on_use(self) -> list[str]:
         notes = self._sized()[1] + unused_parameters(self.asked, self.has)
