@@ -93,7 +93,7 @@ def _text(keys: Keys, options: list[Keys]) -> str:
         choices = [(key, value) for option in options for key, value in option.items() if ("." in key) == in_columns]
         if choices:
             lines += [
-                "# To be settled: keep what is true, without its #.",
+                "# To be settled: take the # off what is true, and delete any other line that sets the same key.",
                 *(f"# {toml_line(*one)}" for one in choices),
             ]
     return "\n".join(lines) + "\n" + _PARAMETERS
