@@ -8,11 +8,10 @@ import pandas as pd
 from analysis.readers.errors import MAX_ITEMS, MAX_RATINGS, StudyError, Undecided, within_limit
 from analysis.readers.reading import Account, Note, Reading
 from analysis.readers.scale import first_off_scale, off_scale, ratings_table, without_codes
-from analysis.scaling.halves import height_among, is_mirrored
+from analysis.scaling.halves import correlates_below, is_mirrored, is_ordinary_among
 
 _NOTABLE_ASYMMETRY = 0.011  # of the range: more than rounding to two digits leaves
 _UNRELATED_HALVES = 0.5  # their correlation
-_ORDINARY = (0.15, 0.85)  # the share of the other values that lie below a diagonal which is like any of them
 
 
 class Matrix(NamedTuple):
@@ -92,7 +91,7 @@ def _filled_halves(matrix: Matrix, rows: np.ndarray, columns: np.ndarray, accoun
 def _refuse_unlike_halves(source: str, halves: np.ndarray) -> None:
     """Papers print two things in one table, such as means above the diagonal and deviations below it."""
     both = halves[:, ~np.isnan(halves).any(axis=0)]
-    if both.shape[1] < 10 or not np.ptp(both, axis=1).all() or np.corrcoef(both)[0, 1] >= _UNRELATED_HALVES:
+    if both.shape[1] < 10 or not correlates_below(both, _UNRELATED_HALVES):
         return
     if np.ptp(means := both.mean(axis=1)) > 2 * both.std(axis=1).mean():
         raise StudyError(
@@ -104,14 +103,14 @@ def _refuse_unlike_halves(source: str, halves: np.ndarray) -> None:
 def _why_no_ratings(halves: np.ndarray, diagonal: np.ndarray) -> str:
     """Ratings of items against themselves stand out from the rest, or else the halves at least agree."""
     diagonal, both = diagonal[np.isfinite(diagonal)], halves[:, ~np.isnan(halves).any(axis=0)]
-    if len(set(diagonal)) < 2 or not _ORDINARY[0] < height_among(diagonal, halves[~np.isnan(halves)]) < _ORDINARY[1]:
+    if len(set(diagonal)) < 2 or not is_ordinary_among(diagonal, halves[~np.isnan(halves)]):
         return ""
     if not both.size:
         return (
             "the diagonal of this triangle is like its other values, so it may lack an item's row and column."
             " Then add them, with a diagonal of zeros."
         )
-    if np.ptp(both, axis=1).all() and np.corrcoef(both)[0, 1] < _UNRELATED_HALVES:
+    if correlates_below(both, _UNRELATED_HALVES):
         return "the two halves are unrelated and the diagonal is ordinary, so this seems to be another square table."
     return ""
 

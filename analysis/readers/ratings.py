@@ -65,8 +65,9 @@ def _pooled(sources: Sequence[Source], reading: Reading, account: Account) -> pd
     for source in sources:
         file = Path(str(source)).absolute().relative_to(common) if common else Path()
         by_sheet = _read_one(source, reading, account, alone=common is None)
+        mean_sheets = summaries_among(by_sheet)
         for sheet, table in by_sheet.items():
-            if file.stem in mean_files or sheet in summaries_among(by_sheet):
+            if file.stem in mean_files or sheet in mean_sheets:
                 account.set_aside(1, "table", "with a total or a mean")
                 continue
             own = f"{file.as_posix() if common else ''} {sheet if len(by_sheet) > 1 else ''}".strip()
@@ -96,9 +97,8 @@ def _read_one(source: Source, reading: Reading, account: Account, alone: bool) -
         return ratings_by_sheet(Workbook(Path(source)), reading, account)
     if isinstance(source, pd.DataFrame) or kind_of(Path(source)) not in READERS:
         grid = read_grid(source, "ratings", reading.encoding)
-        if (
-            len(grid.cells) == 1 and not alone and not any(map(is_number, grid.cells[0]))
-        ):  # a session that was broken off
+        only_headings = len(grid.cells) == 1 and not any(map(is_number, grid.cells[0]))
+        if only_headings and not alone:  # a session that was broken off
             account.set_aside(1, "table", "without trials")
             return {"": ratings_table([], [], [], [])}
         return {"": ratings_in(grid, reading, account)}

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from analysis.measures.spaces import set_apart
 from analysis.measures.structure import has_structure
 from analysis.study.chance import BEYOND_CHANCE
 from analysis.study.model import Study
@@ -51,7 +52,7 @@ def opposed_raters(ceiling: pd.DataFrame | None) -> str:
 
 def level(study: Study, stress: pd.DataFrame, item_stress: pd.DataFrame) -> str:
     """Why the fit is not the ordinal one, and which items are to blame for a clump."""
-    used, apart = stress["level"].iloc[0], item_stress.loc[item_stress["apart"], "item"].unique()
+    used, apart = stress["level"].iloc[0], study.items[set_apart(study, item_stress)]
     automatic = study.parameters.level == "auto"
     first, sentences = SCALING["ordinal" if automatic else used].capitalize(), []
     if len(apart):

@@ -86,7 +86,7 @@ def refuse_other_tables(matrix: Any, first: np.ndarray, second: np.ndarray, valu
         return
     some = slice(None, None, 1 + len(values) // _PAIRS_LOOKED_AT)
     first, second, values = first[some], second[some], values[some]
-    if _LOW_DIAGONAL < height_among(diagonal, values) < 1 - _LOW_DIAGONAL:
+    if is_ordinary_among(diagonal, values):
         _refuse_unmirrored(matrix, first, second)
     if is_high_among(diagonal, values):
         raise ValueError(
@@ -95,16 +95,25 @@ def refuse_other_tables(matrix: Any, first: np.ndarray, second: np.ndarray, valu
         )
 
 
-def height_among(selves: np.ndarray, others: np.ndarray) -> float:
+def _height_among(selves: np.ndarray, others: np.ndarray) -> float:
     """The share of the other pairs' values that lie below those of items against themselves. Ties count half."""
     ordered = np.sort(others)
     places = np.searchsorted(ordered, selves, "left") + np.searchsorted(ordered, selves, "right")
     return float(places.mean() / 2 / len(ordered))
 
 
+def is_ordinary_among(selves: np.ndarray, others: np.ndarray) -> bool:
+    return _LOW_DIAGONAL < _height_among(selves, others) < 1 - _LOW_DIAGONAL
+
+
+def correlates_below(halves: np.ndarray, level: float) -> bool:
+    """For 2 × pairs without blanks. A half that never varies has no correlation."""
+    return bool(np.ptp(halves, axis=1).all() and np.corrcoef(halves)[0, 1] < level)
+
+
 def is_high_among(selves: np.ndarray, others: np.ndarray) -> bool:
     """Where most pairs share the top value, even values at the top rank no higher than the middle."""
-    return height_among(selves, others) > _HIGH_DIAGONAL or bool(np.median(selves) >= others.max())
+    return _height_among(selves, others) > _HIGH_DIAGONAL or bool(np.median(selves) >= others.max())
 
 
 def _refuse_unmirrored(matrix: Any, first: np.ndarray, second: np.ndarray) -> None:
@@ -118,7 +127,7 @@ def _refuse_unmirrored(matrix: Any, first: np.ndarray, second: np.ndarray) -> No
             " column. Add them, with a diagonal of zeros."
         )
     halves = halves[:, np.isfinite(halves).all(axis=0)]
-    if halves.shape[1] > 2 and np.ptp(halves, axis=1).all() and np.corrcoef(halves)[0, 1] < _RELATED_HALVES:
+    if halves.shape[1] > 2 and correlates_below(halves, _RELATED_HALVES):
         raise ValueError(
             "This is not a matrix of dissimilarities: its two halves differ, and its diagonal is no lower than the"
             " rest. If it is a table of features, pass its distances, such as squareform(pdist(X))."

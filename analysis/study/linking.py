@@ -18,7 +18,7 @@ from analysis.wording import listing
 def load_ratings(sources: Sequence[Source], reading: Reading, account: Account, largest_group: bool = False) -> Ratings:
     source, table = name_of(sources), read_ratings(sources, reading, account)
     ratings = _numbered(source, table, reading.ratings_are)
-    first, second, _ = ratings.aggregate()
+    first, second, means = ratings.aggregate()
     _look_for_misspellings(
         source, ratings.items, np.bincount(np.r_[first, second], minlength=len(ratings.items)), account
     )
@@ -30,11 +30,12 @@ def load_ratings(sources: Sequence[Source], reading: Reading, account: Account, 
         ratings = _numbered(
             source, table[table[["item_a", "item_b"]].isin(set(whole.items[kept])).all(axis=1)], whole.are
         )
+        means = ratings.aggregate()[2]
         account.set_aside(len(whole.values) - len(ratings.values), "rating", "outside the largest group")
         account.notes.append(
             Note.on_ratings(source, f"these lie outside the largest group: {listing(whole.items[~kept])}.")
         )
-    if np.ptp(ratings.aggregate()[2]) == 0:
+    if np.ptp(means) == 0:
         raise StudyError(f"{source}: all values are equal, so they say nothing about which items are alike.")
     return ratings
 
