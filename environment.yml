@@ -10,6 +10,7 @@ dependencies:
   - jinja2>=3.1
   - joblib>=1.4
   - jupyterlab>=4.2
+  - lazy-loader>=0.4
   - matplotlib>=3.10
   - nbconvert>=7.16
   - nbformat>=5.10

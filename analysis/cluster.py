@@ -9,8 +9,8 @@ from typing import Any
 
 from joblib import parallel_config
 
+from analysis.identity import source_digest
 from analysis.parallel import Work, send_ahead
-from analysis.pipeline.identity import source_digest
 from analysis.readers.errors import StudyError
 
 _PATIENCE = 5  # seconds

@@ -1,6 +1,7 @@
 """The one place where work is parallel."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, TypeVar
 
@@ -11,6 +12,17 @@ Result = TypeVar("Result")
 Tasks = list[tuple[Any, ...]]
 Work = tuple[Callable[..., Any], Tasks]
 send_ahead: ContextVar[Callable[[Work], Work]] = ContextVar("send_ahead", default=lambda work: work)  # for a cluster
+_all_cores = ContextVar("all_cores", default=-1)
+
+
+@contextmanager
+def limited_to(n_jobs: int) -> Iterator[None]:
+    """Within this block, a call that asks for every core gets `n_jobs` of them."""
+    token = _all_cores.set(n_jobs)
+    try:
+        yield
+    finally:
+        _all_cores.reset(token)
 
 
 def run_tasks(function: Callable[..., Result], tasks: Iterable[tuple[Any, ...]], n_jobs: int | None) -> list[Result]:
@@ -20,6 +32,8 @@ def run_tasks(function: Callable[..., Result], tasks: Iterable[tuple[Any, ...]],
     tasks to a Dask cluster.
     """
     tasks = list(tasks)
+    if n_jobs == -1:
+        n_jobs = _all_cores.get()
     if n_jobs == 1 or len(tasks) == 1:
         return [function(*arguments) for arguments in tasks]
     function, tasks = send_ahead.get()((function, tasks))

@@ -21,6 +21,7 @@ def mid_ranks(edges: np.ndarray) -> np.ndarray:
 def with_exact_ties(values: np.ndarray) -> np.ndarray:
     """A copy in which tied values are identical."""
     order = np.argsort(values)
-    edges, snapped = tie_edges(values[order]), np.empty_like(values)
+    edges = tie_edges(values[order])
+    snapped = np.empty_like(values)
     snapped[order] = np.repeat(values[order[edges[:-1]]], np.diff(edges))
     return snapped

@@ -55,7 +55,7 @@ def default_verdicts(frames: dict[str, pd.DataFrame], **parameters: Any) -> pd.D
     """The claims table, by claim. It lacks the held-out kappas, which can only confirm what beat chance in sample."""
     study = analysis.make_study(**frames, ratings_are="dissimilarities", parameters=parameters)
     spaces, stress, item_stress = analysis.fit_spaces(study, n_jobs=1)
-    dimensionality = analysis.choose_dimensions(analysis.held_out_pairs(study, n_jobs=1, stress=stress), stress)
+    dimensionality = analysis.choose_dimensions(analysis.held_out_pairs(study, n_jobs=1), stress)
     return analysis.judge_claims(
         study,
         stress,

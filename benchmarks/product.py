@@ -16,6 +16,7 @@ import psutil
 from scipy import sparse
 
 import analysis
+from analysis import cache
 from analysis.study.locations import BUNDLED
 from benchmarks.harness import heading, row, timed
 from benchmarks.terms import simulated_counts
@@ -142,6 +143,7 @@ def cluster() -> None:
             spaces = analysis.fit_spaces(study).spaces
             local = timed(analysis.resample_spaces, study, spaces, wall=True)[0]
             with analysis.connected(workers.scheduler_address):
-                analysis.fit_spaces(study)  # the workers import and load the kernels
-                far = timed(analysis.resample_spaces, study, spaces, wall=True)[0]
+                analysis.fit_spaces(study, seed=1)  # the workers import and load the kernels
+                with cache.using(cache.Setting(cache.InMemory())):  # an empty one, or it would have the answer
+                    far = timed(analysis.resample_spaces, study, spaces, wall=True)[0]
             row(items, f"{local:.1f}", f"{far:.1f}")

@@ -11,7 +11,8 @@ import numpy as np
 from sklearn.manifold import smacof
 
 import analysis
-from analysis.plots.style import figure
+from analysis.plots.canvas import NARROW, Canvas
+from analysis.plots.style import use_style
 from benchmarks.harness import heading, in_fresh_process, row, simulated_matrix, timed, vegan
 from benchmarks.reference import reference_stress
 
@@ -73,7 +74,8 @@ def sizes(plot: Path | None) -> None:
     counts = [20, 50, 100, 200, 500, 1000]
     times = np.array([_against_vegan(f"{count} items", simulated_matrix(count, count), 3, 32) for count in counts])
     if plot:
-        canvas, axis = figure(height=3.6)
+        use_style()
+        axis = Canvas((NARROW, 3.6)).ax
         axis.loglog(counts, times[:, 1], "s--", label="vegan monoMDS")
         axis.loglog(counts, times[:, 0], "o-", label="analysis.MDS")
         axis.set(xlabel="items", ylabel="CPU seconds", title="Simulated tie-free matrices, 3-D, 32 starts")
@@ -81,7 +83,7 @@ def sizes(plot: Path | None) -> None:
         axis.yaxis.set_major_formatter("{x:g}")
         axis.minorticks_off()
         axis.legend()
-        canvas.savefig(plot)
+        axis.figure.savefig(plot)
 
 
 def outside(folder: Path) -> None:

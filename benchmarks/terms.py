@@ -7,7 +7,7 @@ from scipy import sparse
 from sklearn.svm import LinearSVC
 
 import analysis
-from analysis.measures.directions import unit
+from analysis.stats.vectors import unit
 from analysis.terms.groups import group_directions
 from analysis.terms.scores import published_scores
 from analysis.terms.space import document_space

@@ -13,7 +13,6 @@ HEADLINE = Path(__file__).parents[1] / "reports" / "headline"
 def main() -> None:
     HEADLINE.mkdir(parents=True, exist_ok=True)
     for notebook in notebooks():
-        # A folder each, as the bundled studies would overwrite each other's figures.
         with tempfile.TemporaryDirectory() as folder:
             executor = Executor(Path(folder), {})
             executor.run_all([notebook], {}, 1, lambda done, seconds: print(done.name))
@@ -21,7 +20,7 @@ def main() -> None:
                 print(message)
             shutil.copy(Path(folder, notebook.path.name), notebook.path)
             for name in ("figures/kappa_with_chance.png", "figures/map_with_directions.png", "tables/claims.csv"):
-                if (path := Path(folder, "output", name)).exists():
+                if (path := Path(folder, "output", "shapes", name)).exists():
                     shutil.copy(path, HEADLINE)
 
 

@@ -14,12 +14,11 @@ from sklearn.svm import LinearSVC
 
 import analysis
 from analysis.hyperplanes.learners import learner_scores
-from analysis.measures.agreement import rater_blocks
-from analysis.measures.dimensionality import chosen_dimensions
-from analysis.measures.held_out import held_out_scores
-from analysis.measures.permutations import category_permutations, plain_p_values
-from analysis.measures.regions import overlap_and_spread
-from analysis.measures.spaces import as_space
+from analysis.stats.held_out import held_out_scores
+from analysis.stats.hulls import overlap_and_spread
+from analysis.stats.permutations import category_permutations, plain_p_values
+from analysis.steps.dimensionality import chosen_dimensions
+from analysis.steps.spaces import as_space
 from tests.made import study_of, tables
 
 
@@ -121,7 +120,7 @@ def test_raters_who_share_no_pair_are_not_resampled(tmp_path):
     frames = tables(12, raters=1)
     frames["ratings"]["rater"] = np.arange(66) % 3
     study = study_of(frames, dimensions=2)
-    assert list(rater_blocks(study.ratings)) == [0, 1, 2]
+    assert list(study.ratings.rater_blocks()) == [0, 1, 2]
     assert analysis.Run(study, tmp_path).table("robustness")["kappa_low"].isna().all()
 
 

@@ -7,7 +7,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from analysis import MIRA, Perceptron
 from analysis.hyperplanes import online
 from analysis.hyperplanes.learners import learner_scores
-from analysis.measures import lessons
+from analysis.steps import lessons
 
 VARIANTS = ("plain", "voted", "averaged")
 

@@ -6,29 +6,18 @@ import re
 import subprocess
 import sys
 import tomllib
+from importlib.util import resolve_name
 from pathlib import Path
 
-import nbformat
 import pytest
 import yaml
 from packaging.requirements import Requirement
 
 import analysis
-from analysis.report.catalogue import notebooks
 from analysis.study import claims, settings
 from tests.made import COMMAND, ROOT
 
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
-
-
-@pytest.mark.parametrize("notebook", notebooks(), ids=lambda notebook: notebook.name)
-def test_every_code_cell_has_run_and_shows_no_warning(notebook):
-    cells = [cell for cell in nbformat.read(notebook.path, 4).cells if cell.cell_type == "code"]
-    assert [cell.execution_count for cell in cells] == list(range(1, len(cells) + 1))
-    assert {output.output_type for cell in cells for output in cell.outputs} == {"display_data"}
-    assert cells[0].metadata.tags == ["parameters"]
-    assert not any("NBVAL" in cell.source or cell.metadata.get("tags") for cell in cells[1:])
-    assert f"notebooks/{notebook.path.name}" in PROJECT["tool"]["hatch"]["build"]["targets"]["wheel"]["force-include"]
 
 
 def test_a_changed_number_fails_nbval(tmp_path):
@@ -54,18 +43,67 @@ def test_pins_and_the_conda_environment_keep_in_step():
 
 
 def test_importing_the_package_and_the_command_loads_nothing_heavy():
-    script = "import sys, analysis.report.cli; print({'numpy', 'pandas', 'pydantic'} & set(sys.modules))"
+    script = "import sys, analysis.cli; print({'numpy', 'pandas', 'pydantic'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
 
 
+LAYERS = [
+    *("disk", "ties", "wording", "parallel", "identity", "packing", "cache", "compiled"),
+    *("scaling", "hyperplanes", "stats", "readers", "study", "fitting", "steps", "claims", "terms", "images"),
+    *("exports", "cluster", "tables", "run", "plots", "report", "cli"),
+]
+STUB = ast.parse((ROOT / "analysis/__init__.pyi").read_text())
+HOME_OF = {node.names[0].name: (node.module or node.names[0].name).partition(".")[0] for node in STUB.body}
+
+
+def layers_used(source, package):
+    """By any kind of import, at any depth, or as a public name of `analysis`."""
+    dotted = []
+    for node in ast.walk(ast.parse(source)):
+        match node:
+            case ast.Import():
+                dotted += [alias.name for alias in node.names]
+                assert not any(alias.name == "analysis" and alias.asname for alias in node.names)
+            case ast.ImportFrom():
+                module = resolve_name("." * node.level + (node.module or ""), package)
+                dotted += [f"{module}.{alias.name}" for alias in node.names]
+            case ast.Attribute(value=ast.Name("analysis")):
+                dotted.append(f"analysis.{node.attr}")
+            case ast.Name("import_module" | "__import__") | ast.Attribute(attr="import_module"):
+                raise AssertionError("an import by a name in a string")
+            case ast.Call(ast.Name("getattr"), [ast.Name("analysis"), *_]):
+                raise AssertionError("a function found by its name")
+    names = {name.split(".")[1] for name in dotted if name.startswith("analysis.")}
+    return {HOME_OF.get(name, name) for name in names}
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "from analysis.report.page import write_page",
+        "import analysis.report.page",
+        "from analysis import report",
+        "from analysis import build_report",
+        "from ..report import page",
+        "import analysis\ndef step():\n    analysis.open_run({})",
+        "def step():\n    from analysis.report import page",
+    ],
+)
+def test_the_import_test_sees_every_kind_of_import(source):
+    assert layers_used(source, "analysis.steps") == {"report"}
+
+
 def test_imports_run_one_way():
-    basis = "disk ties wording parallel compiled scaling hyperplanes readers study"
-    rank = {name: at for at, name in enumerate(f"{basis} measures terms images pipeline cluster plots report".split())}
-    for path in (ROOT / "analysis").rglob("*.py"):
-        own = path.relative_to(ROOT / "analysis").parts[0].removesuffix(".py")
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            if isinstance(node, ast.ImportFrom) and node.module.startswith("analysis.") and own in rank:
-                assert rank.get(node.module.split(".")[1], -1) <= rank[own], f"{path} imports {node.module}"
+    for path in (ROOT / "analysis").rglob("*.py*"):
+        parts = path.relative_to(ROOT).with_suffix("").parts
+        if path.suffix in (".py", ".pyi") and parts[1] != "__init__":
+            above = set(LAYERS[: LAYERS.index(parts[1]) + 1])
+            assert layers_used(path.read_text(encoding="utf-8"), ".".join(parts[:-1])) <= above, path
+
+
+def test_only_the_models_and_the_estimator_call_the_solver():
+    callers = [path for path in (ROOT / "analysis").rglob("*.py") if "scaling.search import" in path.read_text("utf-8")]
+    assert {path.parent.name for path in callers} == {"fitting", "scaling"}
 
 
 def test_the_docs_name_every_key_and_every_public_name():
@@ -74,9 +112,11 @@ def test_the_docs_name_every_key_and_every_public_name():
     for model in (settings.Settings, settings.Parameters, settings.Columns, settings.Variant, claims.Claim):
         assert [key for key in model.model_fields if not re.search(rf"`\[*{key}\]*`", keys)] == []
     assert [name for name in analysis.__all__ if not re.search(rf"`{name}\b", reference)] == []
+    plots = (ROOT / "docs/plots.md").read_text(encoding="utf-8")
+    assert [name for name in analysis.plots.__all__ if not re.search(rf"`{name}\b", plots)] == []
 
 
-@pytest.mark.parametrize(("page", "language"), [("own-data.md", "sh"), ("python.md", "python")])
+@pytest.mark.parametrize(("page", "language"), [("own-data.md", "sh"), ("python.md", "python"), ("plots.md", "python")])
 def test_the_docs_examples_run(page, language, tmp_path):
     text = (ROOT / "docs" / page).read_text(encoding="utf-8")
     script = "\n".join(re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL))
@@ -84,4 +124,4 @@ def test_the_docs_examples_run(page, language, tmp_path):
     command = ["sh", "-ec", script] if language == "sh" else [sys.executable, "-c", script]
     result = subprocess.run(command, cwd=tmp_path, env=os.environ | {"PATH": path}, capture_output=True, text=True)
     assert result.returncode == 0, result.stderr
-    assert result.stdout
+    assert result.stdout or list(tmp_path.iterdir())

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import analysis
-from analysis.measures import comparison
+from analysis.claims import comparison
 from benchmarks.reference import reference_stress
 
 

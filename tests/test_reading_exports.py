@@ -92,10 +92,11 @@ def test_without_a_terminal_new_stops_and_prints_the_lines(tmp_path):
 def test_at_a_terminal_new_asks(tmp_path):
     shutil.copy(CASES / NEW[3], tmp_path)
     keyboard, terminal = pty.openpty()
-    os.write(keyboard, b"3\n2\n")
+    os.write(keyboard, b"3\n2\ny\n")
     subprocess.run([COMMAND, *NEW], cwd=tmp_path, stdin=terminal, stdout=terminal, check=True, timeout=60)
     assert b'2. rating = "slider.response"' in os.read(keyboard, 9999)
     assert tomllib.loads((tmp_path / "study/study.toml").read_text())["columns"]["rating"] == "slider.response"
+    assert (tmp_path / "study" / NEW[3]).read_bytes() == (CASES / NEW[3]).read_bytes()  # the offer to copy was taken
 
 
 def study_of(table, **keys):

@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 
 import analysis
-from analysis.report.catalogue import Notebook
+from analysis.report.catalogue import Notebook, notebooks
 from analysis.report.execution import Executor
 from tests.made import COMMAND, ROOT, shape_space, tables, write_study
 
@@ -110,6 +110,8 @@ def test_a_wheel_runs_a_bare_matrix_from_a_folder_with_its_own_analysis_py(tmp_p
     (tmp_path / "m.txt").write_text("1\n2 3\n4 5 6\n7 2 8 3\n5 9 1 4 6\n3 8 7 2 9 1\n6 4 5 7 1 8 2")
     options = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(site)}}
     assert "26,550" in shape_space("check", "shapes", **options).stdout
+    assert (site / "analysis/bundled/docs/methods.md").is_file()
+    assert {path.name for path in site.glob("analysis/bundled/notebooks/*")} == {one.path.name for one in notebooks()}
     shape_space("new", ".", "--ratings", "m.txt", "--ratings-are", "dissimilarities", **options)
     result = shape_space("report", ".", "--out", "out", **options)
     assert result.returncode == 0, result.stderr

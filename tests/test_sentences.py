@@ -7,11 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import analysis
-from analysis.measures.arrows import map_arrows
 from analysis.plots.maps import item_map
 from analysis.report import cautions, findings
 from analysis.report.methods import methods_paragraph
 from analysis.report.page import opening_cautions
+from analysis.steps.arrows import map_arrows
 from analysis.wording import number, p_value
 from benchmarks.calibration import noise_study
 from tests.made import study_of, tables, write_study
@@ -128,7 +128,7 @@ def test_an_arrow_shows_its_strength_on_the_map_and_the_rest_are_named(tmp_path)
     space = truth.set_axis(["d1", "d2", "d3"], axis=1)  # so f2 is perfect in the space, and invisible on the map
     arrows = map_arrows(study, {3: space}, stress, pd.DataFrame({"found": [True]}))
     assert arrows["grade"].to_dict() == {"f0": "holds", "f1": "holds", "faint": "weak", "f2": "not shown"}
-    figure = item_map(space, arrows=arrows)
+    figure = item_map(space, arrows=arrows).figure
     shafts = [line for line in figure.axes[0].lines if not line.get_xydata()[0].any()]
     assert [line.is_dashed() for line in shafts] == [False, False, True]
     lengths = np.array([np.linalg.norm(line.get_xydata()[1]) for line in shafts])

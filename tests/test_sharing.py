@@ -80,6 +80,16 @@ def test_the_folded_code_shows_what_was_run(report):
     assert set(re.findall(r"^n_init = (\w+)", page, re.MULTILINE)) == {"4"}
 
 
+def test_links_on_the_page_and_in_the_executed_notebooks_lead_somewhere(report):
+    page = (report / "index.html").read_text().partition('id="explorer-data"')[0]
+    targets = {target for target in re.findall(r'href="([^"]*)"', page) if not target.startswith("data:")}
+    assert "#02_spaces" in targets
+    assert [target for target in targets if f'id="{target[1:]}"' not in page] == []
+    for path in report.glob("notebooks/*.ipynb"):
+        prose = "".join(cell.source for cell in nbformat.read(path, 4).cells if cell.cell_type == "markdown")
+        assert [target for target in re.findall(r"\]\((.*?)\)", prose) if not (path.parent / target).exists()] == []
+
+
 def test_the_page_advises_nothing_that_would_be_refused(report):
     page = html.unescape((report / "index.html").read_text())
     assert "08_terms was skipped. It is for studies of texts" in page
@@ -138,13 +148,14 @@ def test_fonts_without_a_bold_face_or_a_file_or_a_character_raise_no_warning(tmp
     script = r"""
 import json
 from matplotlib import font_manager, rcParams
-from analysis.plots import fonts, style
+from analysis.plots import fonts
+from analysis.plots.canvas import Canvas
 font_manager.fontManager.addfont("thin.ttf")
 font_manager.fontManager.ttflist.append(font_manager.FontEntry("removed.ttf", name="A Sans"))
 fonts.use_fonts_for(["\U0010ff00\U0010ff01"])
-canvas, axis = style.figure(2)
+axis = Canvas((6, 2)).ax
 axis.set_title("\U0010ff00\U0010ff01")
-canvas.savefig("figure.png")
+axis.figure.savefig("figure.png")
 print(json.dumps(rcParams["font.family"]))
 """
     result = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True)

@@ -7,11 +7,11 @@ from scipy import stats
 from scipy.spatial.distance import pdist
 
 import analysis
-from analysis.measures import regions
-from analysis.measures.dimensionality import p_tau_above
-from analysis.measures.spaces import as_space
-from analysis.measures.trends import score_trends
 from analysis.report import findings
+from analysis.stats.trends import score_trends
+from analysis.steps import regions
+from analysis.steps.dimensionality import p_tau_above
+from analysis.steps.spaces import as_space
 from analysis.study.settings import Parameters
 from benchmarks.calibration import NOISES, SIZES, default_verdicts, noise_study, planted_study
 from tests.made import study_of, tables, write_study
@@ -55,12 +55,11 @@ def test_the_trend_test_agrees_with_the_f_test_even_where_blanks_follow_the_spac
     rated = np.linalg.norm(points, axis=1) > 1
     values = np.where(rated, 0.3 * points[:, 0] + rng.normal(size=40), np.nan)
     values[rated] = stats.rankdata(values[rated])
-    study = study_of(frames | {"features": frames["features"][["item"]].assign(f=values)}, n_permutations=20_000)
     design = np.c_[points, np.ones(40)][rated]
     r2 = 1 - np.linalg.lstsq(design, values[rated])[1][0] / (values[rated].var() * rated.sum())
-    found = score_trends(study, points, np.zeros(40, bool)).loc["f"]
-    assert found["trend_r2"] == pytest.approx(r2)
-    assert found["trend_p"] == pytest.approx(stats.beta.sf(r2, 1, (rated.sum() - 3) / 2), abs=0.015)
+    found_r2, found_p = score_trends(points, values[:, None], 20_000, rng)
+    assert found_r2[0] == pytest.approx(r2)
+    assert found_p[0] == pytest.approx(stats.beta.sf(r2, 1, (rated.sum() - 3) / 2), abs=0.015)
 
 
 def test_held_out_tau_seldom_beats_zero_on_noise():

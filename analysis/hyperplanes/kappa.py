@@ -1,5 +1,7 @@
 """Cohen's kappa for many two-class problems at once. Labels are items × problems: +1, -1, or 0 for left out."""
 
+from typing import Any
+
 import numpy as np
 
 
@@ -16,8 +18,13 @@ def kappa(predicted_positive: np.ndarray, labels: np.ndarray) -> np.ndarray:
     return kappa_of_counts(*counts)
 
 
-def best_threshold_kappa(scores: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """The highest kappa of any rule "positive if score > t", for each problem. Equal scores stay on one side."""
+def best_threshold_kappa(scores: Any, labels: Any) -> np.ndarray:
+    """The highest kappa of any rule "positive if score > t", for each problem. Equal scores stay on one side.
+
+    Both arguments are items × problems, and a vector is one problem. A label is +1, -1, or 0 for left out.
+    """
+    scores = np.asarray(scores).reshape(len(scores), -1)
+    labels = np.asarray(labels).reshape(len(labels), -1)
     descending = np.ascontiguousarray(-scores.T)
     order = np.argsort(descending, axis=1)
     ranked, signs = np.take_along_axis(descending, order, 1), np.take_along_axis(labels.T, order, 1)

@@ -14,7 +14,8 @@ def pixels(picture: np.ndarray) -> list[np.ndarray]:
 
 def descriptor(picture: np.ndarray) -> list[np.ndarray]:
     """The outline's shape, the directions of edges overall and by place, and colour and texture."""
-    grey, mask = color.rgb2gray(picture), foreground(picture)
+    grey = color.rgb2gray(picture)
+    mask = foreground(picture)
     by_place = feature.hog(filters.gaussian(grey, 1.5), pixels_per_cell=(SIDE // 4,) * 2, cells_per_block=(4, 4))
     return [_outline(mask), _edge_directions(grey), by_place, _surface(picture, grey, mask)]
 
@@ -28,8 +29,11 @@ def foreground(picture: np.ndarray) -> np.ndarray:
 
 def _outline(mask: np.ndarray) -> np.ndarray:
     hull = morphology.convex_hull_image(mask)
-    region, drawn = measure.regionprops(hull.astype(np.uint8))[0], mask.mean()
-    long, short, angle = region.axis_major_length + 1, region.axis_minor_length + 1, 2 * region.orientation
+    region = measure.regionprops(hull.astype(np.uint8))[0]
+    drawn = mask.mean()
+    long = region.axis_major_length + 1
+    short = region.axis_minor_length + 1
+    angle = 2 * region.orientation
     lean = region.eccentricity * np.array([np.cos(angle), np.sin(angle)])
     roundness = region.area / max(region.perimeter_crofton, 1) ** 2
     sizes = [
@@ -51,7 +55,8 @@ def _edge_directions(grey: np.ndarray) -> np.ndarray:
     parts = []
     for sigma in (1, 2.5):
         down, across = np.gradient(filters.gaussian(grey, sigma))
-        strength, angle = down**2 + across**2, np.arctan2(down, across)
+        strength = down**2 + across**2
+        angle = np.arctan2(down, across)
         harmonics = np.array([(strength * np.exp(2j * order * angle)).sum() for order in range(1, 7)]) / (
             strength.sum() + 1e-12
         )

@@ -1,16 +1,16 @@
 """Pictures to numbers, by a named encoder, with a cache."""
 
 import hashlib
-import io
 from collections.abc import Callable, Iterable, Sequence
 from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
-from filelock import FileLock
 
-from analysis.disk import file_digest, files_in, joint_digest, write_whole
+from analysis.cache import OnDisk, current_store
+from analysis.disk import file_digest, files_in, joint_digest
 from analysis.images import descriptors
+from analysis.packing import pack
 from analysis.readers import pictures as picture_files
 from analysis.readers.errors import StudyError
 from analysis.study.model import Study
@@ -41,21 +41,22 @@ def encoders_of(study: Study) -> dict[str, str]:
 def encode_pictures(paths: Iterable[str | Path], encoder: str = "descriptor", cache: Path | None = None) -> Blocks:
     """Describe each picture by a few blocks of features.
 
-    `encoder` is "pixels", "descriptor", or a network's name or folder. With a `cache` folder, a picture with the
-    same content is encoded only once.
+    `encoder` is "pixels", "descriptor", or a network's name or folder. With a `cache` folder, or in a `Run` or a
+    notebook, a picture with the same content is encoded only once.
     """
     files = [Path(path) for path in paths]
-    if cache is None:
+    home = Path(cache) if cache else current_store().folder
+    if home is None:
         return _encode(files, encoder)
-    folder = cache / "pictures" / encoder_digest(encoder)
-    folder.mkdir(parents=True, exist_ok=True)
-    stored = [folder / f"{file_digest(path)}.npz" for path in files]
-    with FileLock(folder / "lock"):
-        if new := {target: path for target, path in zip(stored, files, strict=True) if not target.exists()}:
-            for target, *blocks in zip(new, *_encode(list(new.values()), encoder), strict=True):
-                np.savez(content := io.BytesIO(), *blocks)
-                write_whole(target, content.getvalue())
-    return _stacked([_load(target) for target in stored])
+    store = OnDisk(home / "pictures" / encoder_digest(encoder))
+    digests = [file_digest(path) for path in files]
+    with store.locked("encoding"):
+        known = {digest: store.read(digest) for digest in digests}
+        if new := {digest: path for digest, path in zip(digests, files, strict=True) if known[digest] is None}:
+            for digest, *blocks in zip(new, *_encode(list(new.values()), encoder), strict=True):
+                known[digest] = blocks
+                store.write(digest, pack(blocks))
+    return _stacked([known[digest] for digest in digests])
 
 
 def encoder_digest(encoder: str) -> str:
@@ -63,11 +64,6 @@ def encoder_digest(encoder: str) -> str:
     sources = [Path(descriptors.__file__), Path(__file__).with_name("network.py"), Path(picture_files.__file__)]
     weights = files_in(Path(encoder)) if encoder not in CLASSICAL else []
     return hashlib.sha256(f"{encoder} {joint_digest(sources + weights)}".encode()).hexdigest()[:24]
-
-
-def _load(path: Path) -> list[np.ndarray]:
-    with np.load(path, allow_pickle=False) as stored:
-        return list(stored.values())
 
 
 def _stacked(by_picture: Sequence[list[np.ndarray]]) -> Blocks:

@@ -3,7 +3,7 @@
 import zipfile
 from collections.abc import Iterable
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,10 +11,10 @@ import pandas as pd
 from analysis.images.encoders import encode_pictures, encoders_of
 from analysis.images.regression import Mapping, fit_mapping
 from analysis.images.scores import best_encoder
-from analysis.measures.dimensionality import focus_dimensions
-from analysis.measures.directions import feature_directions
-from analysis.measures.spaces import Spaces, axis_names
 from analysis.readers.errors import StudyError
+from analysis.steps.dimensionality import focus_dimensions
+from analysis.steps.directions import feature_directions
+from analysis.steps.spaces import Spaces, axis_names
 from analysis.study.model import Study
 
 MODEL = Path("models", "placer.npz")
@@ -39,31 +39,30 @@ def fit_placer(
     mapping: pd.DataFrame,
     normals: pd.DataFrame | None = None,
     cache: Path | None = None,
+    **parameters: Any,
 ) -> dict[str, np.ndarray]:
     """Fit the best encoder's mapping to all items of the chosen space, and gather all that placing needs."""
+    study = study.under(parameters)
     axes = focus_dimensions(dimensionality)
-    best, points = best_encoder(mapping, axes), spaces[axes].loc[study.items].to_numpy()
+    best = best_encoder(mapping, axes)
     encoder = encoders_of(study)[best["encoder"]]
+    points = spaces[axes].loc[study.items].to_numpy()
     fitted = fit_mapping(encode_pictures(study.require("images").values(), encoder, cache), points)
-    directions = (
-        pd.DataFrame(np.empty((0, axes)))
-        if normals is None
-        else feature_directions(normals, axes, study.parameters.learner)
-    )
-    names = {"encoder": encoder, "items": list(study.items), "features": list(directions.index)}
-    numbers = {
+    if normals is None:
+        directions = pd.DataFrame(np.empty((0, axes)))
+    else:
+        directions = feature_directions(normals, axes, study.parameters.learner)
+    return {
+        "encoder": np.array(encoder),
+        "items": np.array(list(study.items), str),
+        "features": np.array(list(directions.index), str),
         "points": points,
-        "directions": directions,
+        "directions": directions.to_numpy(float),
         "duals": fitted.duals,
         "centre": fitted.centre,
-        "error": best["error"],
-    }
-    return (
-        {name: np.array(text, str) for name, text in names.items()}
-        | {name: np.array(values, float) for name, values in numbers.items()}
-        | {"simulated": np.array(study.simulated)}
-        | {f"block{at}": block for at, block in enumerate(fitted.training)}
-    )
+        "error": np.array(best["error"], float),
+        "simulated": np.array(study.simulated),
+    } | {f"block{at}": block for at, block in enumerate(fitted.training)}
 
 
 def place_pictures(report: str | Path, pictures: Iterable[str | Path] | str | Path) -> Placement:
@@ -72,7 +71,8 @@ def place_pictures(report: str | Path, pictures: Iterable[str | Path] | str | Pa
     paths = [str(pictures)] if isinstance(pictures, str | Path) else list(map(str, pictures))
     training = [block for name, block in model.items() if name.startswith("block")]
     placed = Mapping(training, model["duals"], model["centre"]).predict(encode_pictures(paths, str(model["encoder"])))
-    index, gaps = pd.Index(paths, name="picture"), np.linalg.norm(placed[:, None] - model["points"], axis=2)
+    index = pd.Index(paths, name="picture")
+    gaps = np.linalg.norm(placed[:, None] - model["points"], axis=2)
     return Placement(
         pd.DataFrame(placed, index, axis_names(placed.shape[1])),
         pd.DataFrame(placed @ model["directions"].T, index, model["features"]),

@@ -47,14 +47,15 @@ def predict_held_out(blocks: Blocks, targets: np.ndarray, folds: np.ndarray) -> 
 
 
 def _kernels(blocks: Blocks, training: Blocks) -> np.ndarray:
-    squares, widths = [], [block.shape[1] for block in training]
+    squares = []
     for block, reference in zip(blocks, training, strict=True):
         mean, spread = reference.mean(axis=0, dtype=float), reference.std(axis=0, dtype=float)
         spread = spread + 0.01 * np.median(spread) + 1e-6
         new, old = (((rows - mean) / spread).clip(-_FARTHEST, _FARTHEST) for rows in (block, reference))
         squares.append(((new**2).sum(axis=1)[:, None] + (old**2).sum(axis=1) - 2 * new @ old.T) / block.shape[1])
-    together = [np.average(squares, axis=0, weights=widths)] * (len(squares) > 1)
-    return np.exp(-_GAMMA * np.array(squares + together)) + _OFFSET
+    if len(squares) > 1:
+        squares.append(np.average(squares, axis=0, weights=[block.shape[1] for block in training]))
+    return np.exp(-_GAMMA * np.array(squares)) + _OFFSET
 
 
 def _ridge(kernel: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -63,5 +64,6 @@ def _ridge(kernel: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, np.ndar
     shrink = 1 / (values + _PENALTIES[:, None])
     duals = vectors @ (shrink[:, :, None] * (vectors.T @ targets))
     errors = duals / (shrink @ (vectors**2).T)[:, :, None]
-    best, columns = (errors**2).sum(axis=1).argmin(axis=0), np.arange(targets.shape[1])
+    best = (errors**2).sum(axis=1).argmin(axis=0)
+    columns = np.arange(targets.shape[1])
     return duals[best, :, columns].T, targets - errors[best, :, columns].T

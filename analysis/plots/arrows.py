@@ -6,11 +6,13 @@ from itertools import product
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
 
-from analysis.measures.directions import FOUND, HOLDS, NOT_SHOWN, WEAK
+from analysis.plots.canvas import Canvas
 from analysis.plots.palette import GREY, INK
 from analysis.plots.style import short
+from analysis.steps.grades import FOUND, HOLDS, NOT_SHOWN, WEAK
 from analysis.wording import listing
 
 _MOST_ARROWS, _MOST_NAMED = 16, 30
@@ -38,10 +40,14 @@ def left_out(arrows: pd.DataFrame, most: int | None = None) -> str:
     )
 
 
-def draw_arrows(axis: Axes, arrows: pd.DataFrame, reach: float) -> list[np.ndarray]:
+def draw_arrows(canvas: Canvas, arrows: pd.DataFrame, columns: list[str], reach: float) -> list[np.ndarray]:
     """Draw the table of `map_arrows`, with a key below the map. Returns the lines, for names to keep clear of."""
+    if set(columns) != set(arrows.filter(regex=r"^d\d+$")):
+        raise ValueError("These arrows are for other axes. Give map_arrows and item_map the same dimensions.")
+    axis = canvas.ax
     drawn = arrows[arrows["grade"] != NOT_SHOWN][:_MOST_ARROWS]
-    towards = drawn.reindex(columns=["d1", "d2"], fill_value=0).to_numpy(float)
+    towards = np.zeros((len(drawn), 2))
+    towards[:, : len(columns)] = drawn[columns]
     tips = towards * drawn["correlation"].clip(lower=0).to_numpy()[:, None] * _RING * reach
     lines = []
     taken: list[np.ndarray] = []
@@ -52,7 +58,8 @@ def draw_arrows(axis: Axes, arrows: pd.DataFrame, reach: float) -> list[np.ndarr
         axis.annotate("", tip, tip - 0.02 * reach * toward, arrowprops=head | {"shrinkA": 0}, zorder=4)
         label = short(str(name), 24)
         box = _free_box(toward, len(label), taken)
-        spot, found = box[:2] * reach, row["grade"] == HOLDS
+        spot = box[:2] * reach
+        found = row["grade"] == HOLDS
         leader = np.array([tip, _RING * reach * toward, spot])
         axis.plot(*leader.T, color=GREY, linewidth=0.5, linestyle=":", zorder=3.5)
         paper = {"facecolor": "white", "edgecolor": "none", "pad": 1, "alpha": 0.85}
@@ -60,13 +67,17 @@ def draw_arrows(axis: Axes, arrows: pd.DataFrame, reach: float) -> list[np.ndarr
         axis.text(*spot, label, ha="center", va="center", color=INK, bbox=paper, zorder=5, **text)
         taken.append(box)
         lines.append(np.array([(0, 0), tip]))
-    _key(axis, arrows, drawn, reach)
+    if len(drawn):
+        _key(axis, drawn, reach)
+    if names := left_out(arrows, _MOST_NAMED):
+        canvas.footnote(textwrap.fill(names, 120 if canvas.is_own else 60), 8)
     return lines
 
 
 def _free_box(toward: np.ndarray, characters: int, taken: list[np.ndarray]) -> np.ndarray:
     """A label's centre and half sizes, in units of the reach: the free place outside the ring nearest to its arrow."""
-    half, heading = np.array([0.0115 * characters + 0.01, 0.026]), np.arctan2(toward[1], toward[0])
+    half = np.array([0.0115 * characters + 0.01, 0.026])
+    heading = np.arctan2(toward[1], toward[0])
     for turn, lift in _DETOURS:
         outward = np.array([np.cos(heading + turn), np.sin(heading + turn)])
         centre = (_RING + lift) * outward + half * np.clip(3 * outward, -1, 1)
@@ -76,14 +87,12 @@ def _free_box(toward: np.ndarray, characters: int, taken: list[np.ndarray]) -> n
     return np.r_[centre, half]
 
 
-def _key(axis: Axes, arrows: pd.DataFrame, drawn: pd.DataFrame, reach: float) -> None:
-    if len(drawn):
-        turn = np.linspace(0, 2 * np.pi, 200)
-        ring = {"color": GREY, "linewidth": 0.5, "alpha": 0.6}
-        axis.plot(_RING * reach * np.cos(turn), _RING * reach * np.sin(turn), zorder=1, **ring)
-        entries = {_MEANINGS[grade]: Line2D([], [], **_LOOKS[grade]) for grade in drawn["grade"].unique()}
-        entries["length: correlation, 1 at the ring"] = Line2D([], [], **ring)
-        place = {"loc": "upper center", "bbox_to_anchor": (0.5, -0.07), "ncols": 3, "columnspacing": 1}
-        axis.legend(entries.values(), entries.keys(), fontsize=8, **place)
-    if names := left_out(arrows, _MOST_NAMED):
-        axis.figure.supxlabel(textwrap.fill(names, 120), fontsize=8)
+def _key(axis: Axes, drawn: pd.DataFrame, reach: float) -> None:
+    turn = np.linspace(0, 2 * np.pi, 200)
+    ring = {"color": GREY, "linewidth": 0.5, "alpha": 0.6}
+    axis.plot(_RING * reach * np.cos(turn), _RING * reach * np.sin(turn), zorder=1, **ring)
+    entries = {_MEANINGS[grade]: Line2D([], [], **_LOOKS[grade]) for grade in drawn["grade"].unique()}
+    entries["length: correlation, 1 at the ring"] = Line2D([], [], **ring)
+    place = {"loc": "upper center", "bbox_to_anchor": (0.5, -0.07), "ncols": 3, "columnspacing": 1}
+    key = Legend(axis, list(entries.values()), list(entries), fontsize=8, **place)
+    axis.add_artist(key).set_clip_on(False)  # beside the axis's own legend, which is for the categories

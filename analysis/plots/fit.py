@@ -1,120 +1,114 @@
-"""How well the spaces fit."""
+"""How well the spaces fit. Where a function takes `stress`, that table marks the degenerate spaces."""
+
+from typing import Any, Unpack
 
 import pandas as pd
-import seaborn as sns
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
-from analysis.plots.palette import BLUE, COLOURS, GREY, INK, RED
-from analysis.plots.style import GUIDE, PUBLISHED, RERUN, dimension_axis, figure, panels, shared_legend, short
+from analysis.plots.canvas import NARROW, Canvas, Look, panels, plain_text
+from analysis.plots.palette import GREY, INK, RED
+from analysis.plots.style import GUIDE, PUBLISHED, dimension_axis, short
+
+_SHEPARD_POINTS = 5000
 
 
-def mark_degenerate(axis: Axes, stress: pd.DataFrame) -> None:
+def mark_degenerate(axis: Axes, stress: pd.DataFrame | None) -> None:
+    if stress is None or "degenerate" not in stress:
+        return
+    hatching = {"facecolor": "none", "edgecolor": RED, "hatch": "//", "alpha": 0.3, "linewidth": 0}
     for axes in stress.loc[stress["degenerate"], "dimensions"]:
-        axis.axvspan(
-            axes - 0.5,
-            axes + 0.5,
-            facecolor="none",
-            edgecolor=RED,
-            hatch="//",
-            alpha=0.3,
-            linewidth=0,
-            label="degenerate space",
-        )
+        axis.axvspan(axes - 0.5, axes + 0.5, label="degenerate space", **hatching)
 
 
-def stress_by_dimension(stress: pd.DataFrame, published: pd.Series) -> Figure:
-    canvas, axis = figure(3.4)
-    sns.lineplot(stress, x="dimensions", y="stress", label="this run", ax=axis, **RERUN)
-    if len(published):
+def stress_curve(stress: pd.DataFrame, published: pd.Series | None = None, **look: Unpack[Look]) -> Axes:
+    """The column `stress` by `dimensions`, and perhaps published values by dimensionality."""
+    canvas = Canvas((NARROW, 3.4), **look)
+    axis = canvas.ax
+    axis.plot(stress["dimensions"], stress["stress"], "o-", color=canvas.colours[0], label="this run")
+    if published is not None and len(published):
         axis.plot(published, label="published coordinates", **PUBLISHED)
     mark_degenerate(axis, stress)
     dimension_axis(axis, stress["dimensions"])
     axis.set(ylabel="stress-1", ylim=(0, 1.1 * axis.get_ylim()[1]))
-    axis.get_legend().remove()
-    shared_legend(canvas)
-    return canvas
+    canvas.legend()
+    return axis
 
 
-def shepard(points: dict[int, pd.DataFrame], stress: pd.DataFrame) -> Figure:
-    canvas, axes = panels(len(points), sharex=True, sharey=True)
-    for axis, (dimensions, table) in zip(axes, points.items(), strict=True):
-        dots = {
-            "s": 5 if len(table) > 300 else 14,
-            "alpha": 0.3 if len(table) > 300 else 0.7,
-            "linewidth": 0,
-            "rasterized": True,
-        }
-        axis.scatter(table["dissimilarity"], table["distance"], color=BLUE, label="a pair of items", **dots)
-        axis.plot(table["dissimilarity"], table["disparity"], color=RED, linewidth=1.3, label="fitted function")
-        fit = stress.set_index("dimensions").loc[dimensions]
-        axis.set(
-            title=f"{dimensions}-D, " + ("degenerate" if fit["degenerate"] else f"stress {fit['stress']:.3f}"),
-            xlabel="dissimilarity",
-        )
-    axes[0].set_ylabel("distance")
-    shared_legend(canvas)
-    return canvas
+def shepard_diagram(
+    pairs: pd.DataFrame | dict[int, pd.DataFrame], stress: pd.DataFrame | None = None, **look: Unpack[Look]
+) -> Axes | list[Axes]:
+    """A table from `analysis.shepard`, or a panel for each in a dict by dimensionality. Many pairs are thinned."""
+    tables: dict[Any, pd.DataFrame] = pairs if isinstance(pairs, dict) else {None: pairs}
+    canvas = panels(len(tables), 2.7, look, sharex=True, sharey=True)
+    for axis, (dimensions, table) in zip(canvas.axes, tables.items(), strict=True):
+        table = thinned(table)
+        dots = {"s": 5, "alpha": 0.3} if len(table) > 300 else {"s": 14, "alpha": 0.7}
+        dots |= {"color": canvas.colours[0], "linewidth": 0, "rasterized": True}
+        axis.scatter(table["dissimilarity"], table["distance"], label="a pair of items", **dots)
+        line = {"color": canvas.colours[1], "linewidth": 1.3}
+        axis.plot(table["dissimilarity"], table["disparity"], label="fitted function", **line)
+        axis.set_xlabel("dissimilarity")
+        if dimensions is not None:
+            axis.set_title(_fit_in_words(dimensions, stress))
+    canvas.ax.set_ylabel("distance")
+    canvas.legend()
+    return canvas.axes if isinstance(pairs, dict) else canvas.ax
 
 
-def item_stress(shares: pd.Series, dimensions: int, most: int = 15) -> Figure:
-    worst = shares.nlargest(most) * 100
-    canvas, axis = figure(1.1 + 0.2 * len(worst))
-    axis.barh(range(len(worst)), worst, color=BLUE, tick_label=list(map(short, worst.index)))
+def thinned(pairs: pd.DataFrame) -> pd.DataFrame:
+    """As many of the pairs as a figure can show, evenly spread."""
+    return pairs if len(pairs) <= _SHEPARD_POINTS else pairs.iloc[:: 1 + len(pairs) // _SHEPARD_POINTS].copy()
+
+
+def _fit_in_words(dimensions: int, stress: pd.DataFrame | None) -> str:
+    if stress is None:
+        return f"{dimensions}-D"
+    fit = stress.set_index("dimensions").loc[dimensions]
+    return f"{dimensions}-D, degenerate" if fit["degenerate"] else f"{dimensions}-D, stress {fit['stress']:.3f}"
+
+
+@plain_text
+def item_stress_bars(shares: Any, dimensions: int | None = None, most: int = 15, **look: Unpack[Look]) -> Axes:
+    """The items that fit worst. `shares` is a Series by item, or an array such as `MDS.item_stress_`."""
+    worst = pd.Series(shares).nlargest(most) * 100
+    canvas = Canvas((NARROW, 1.1 + 0.2 * len(worst)), **look)
+    axis = canvas.ax
+    axis.barh(range(len(worst)), worst, color=canvas.colours[0], tick_label=list(map(short, worst.index)))
     axis.axvline(100 / len(shares), color=INK, linestyle=":", label="an equal share")
-    axis.set(xlabel=f"share of the {dimensions}-D stress (%)", ylim=(len(worst) - 0.4, -0.6))
-    shared_legend(canvas)
-    return canvas
+    which = "stress" if dimensions is None else f"{dimensions}-D stress"
+    axis.set(xlabel=f"share of the {which} (%)", ylim=(len(worst) - 0.4, -0.6))
+    canvas.legend()
+    return axis
 
 
-def taus(spaces: pd.DataFrame, baselines: pd.DataFrame, published: pd.Series | None, stress: pd.DataFrame) -> Figure:
-    canvas, axis = figure(3.8, 8.2)
-    axis.plot(spaces["tau"], label="space, on the pairs it was fitted to", **RERUN)
-    axis.plot(spaces["tau_held_out"], marker="s", color=RED, linestyle="--", label="space, on held-out pairs")
-    if published is not None:
-        axis.plot(published, label="space, published", **PUBLISHED)
-    for (name, row), colour, dashes in zip(baselines.iterrows(), COLOURS[2:], ["-", "-.", ":", "--"], strict=False):
-        axis.axhline(row["tau"], color=colour, linestyle=dashes, label=f"{name}, at best")
-    mark_degenerate(axis, stress)
-    dimension_axis(axis, spaces.index)
-    axis.set(ylabel="Kendall's tau with dissimilarity", ylim=(min(0, axis.get_ylim()[0]), 1.03))
-    shared_legend(canvas, 1, "outside right upper")
-    return canvas
-
-
-def dimensionality(table: pd.DataFrame) -> Figure:
-    canvas, axis = figure(3.2)
-    axis.errorbar(
-        "dimensions",
-        "tau_held_out",
-        "standard_error",
-        data=table,
-        capsize=3,
-        label="mean ± standard error over folds",
-        **RERUN,
-    )
-    if table["chosen"].any():
-        axis.plot(
-            "dimensions", "tau_held_out", data=table[table["chosen"]], label="chosen", **PUBLISHED | {"markersize": 14}
-        )
-    mark_degenerate(axis, table)
-    dimension_axis(axis, table["dimensions"])
+def held_out_curve(dimensionality: pd.DataFrame, **look: Unpack[Look]) -> Axes:
+    """The table of `choose_dimensions`: tau on held-out pairs, with the chosen space ringed."""
+    canvas = Canvas((NARROW, 3.2), **look)
+    axis = canvas.ax
+    bars = {"capsize": 3, "marker": "o", "color": canvas.colours[0], "label": "mean ± standard error over folds"}
+    axis.errorbar("dimensions", "tau_held_out", "standard_error", data=dimensionality, **bars)
+    if len(chosen := dimensionality[dimensionality["chosen"]]):
+        axis.plot("dimensions", "tau_held_out", data=chosen, label="chosen", **PUBLISHED | {"markersize": 14})
+    mark_degenerate(axis, dimensionality)
+    dimension_axis(axis, dimensionality["dimensions"])
     axis.set_ylabel("tau on held-out pairs")
-    shared_legend(canvas)
-    return canvas
+    canvas.legend()
+    return axis
 
 
-def regions(table: pd.DataFrame, stress: pd.DataFrame) -> Figure:
-    canvas, axes = panels(2, 3)
+def region_curves(regions: pd.DataFrame, stress: pd.DataFrame | None = None, **look: Unpack[Look]) -> list[Axes]:
+    """The table `regions`, in two panels: overlap and size, each beside chance."""
+    canvas = panels(2, 3, look)
+    own, shuffled = canvas.colours[:2]
     labels = {"overlap": "items inside another category's hull", "size": "mean distance from own centroid"}
-    for axis, (measure, label) in zip(axes, labels.items(), strict=True):
-        shown = table[~table["flat"]] if measure == "overlap" and not table["flat"].all() else table
-        axis.plot("dimensions", measure, data=shown, label="categories", **RERUN)
-        axis.plot("dimensions", f"{measure}_shuffled", "s--", data=shown, color=RED, label="shuffled labels")
+    for axis, (measure, label) in zip(canvas.axes, labels.items(), strict=True):
+        shown = regions[~regions["flat"]] if measure == "overlap" and not regions["flat"].all() else regions
+        axis.plot("dimensions", measure, "o-", data=shown, color=own, label="categories")
+        axis.plot("dimensions", f"{measure}_shuffled", "s--", data=shown, color=shuffled, label="shuffled labels")
         axis.plot("dimensions", f"{measure}_random", "^:", data=shown, color=GREY, label="random points")
         axis.axhline(0, **GUIDE)
         mark_degenerate(axis, stress)
         dimension_axis(axis, shown["dimensions"])
         axis.set(title=measure.capitalize(), ylabel=label)
-    shared_legend(canvas)
-    return canvas
+    canvas.legend()
+    return canvas.axes

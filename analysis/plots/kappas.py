@@ -1,123 +1,114 @@
-"""Kappa by dimensionality."""
+"""Kappa by dimensionality. `published` is a published table of directions, and `stress` marks degenerate spaces."""
 
 import textwrap
 from itertools import cycle
+from typing import Unpack
 
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
-from analysis.measures.directions import FOUND
+from analysis.plots.canvas import Canvas, Look, panels, plain_text
 from analysis.plots.fit import mark_degenerate
-from analysis.plots.palette import BLUE, COLOURS, GREY, PALE, RED
-from analysis.plots.style import GUIDE, PUBLISHED, RERUN, category_styles, dimension_axis, panels, shared_legend, short
+from analysis.plots.palette import GREY, PALE
+from analysis.plots.style import GUIDE, MARKERS, PUBLISHED, category_styles, dimension_axis, short
+from analysis.steps.directions import mean_kappas
+from analysis.steps.grades import FOUND
 
 
-def kappa_panels(names: list[str], dimensions: pd.Series, lowest: float = 0) -> tuple[Figure, dict[str, Axes]]:
-    """One panel per name, each with the line at which a direction counts as found."""
-    canvas, axes = panels(len(names), 2.5, sharey=True)
-    columns = axes[0].get_subplotspec().get_gridspec().ncols
-    for at, (name, axis) in enumerate(zip(names, axes, strict=True)):
-        axis.axhline(FOUND, **GUIDE)
-        dimension_axis(axis, dimensions, "dimensions" * (at >= len(names) - columns))
-        axis.set(ylim=(min(lowest, 0) - 0.04, 1.07), ylabel="Cohen's kappa" * (at % columns == 0))
-        axis.set_title(
-            textwrap.fill(short(name, 150 // max(columns, 3)), 88 // max(columns, 3)), fontsize=10 if columns < 4 else 8
-        )
-        axis.tick_params(labelsize=9 if columns < 4 else 7)
-    return canvas, dict(zip(names, axes, strict=True))
-
-
-def by_condition(
-    directions: pd.DataFrame, published: pd.DataFrame | None, stress: pd.DataFrame, model: str = "svm"
-) -> Figure:
-    """The paper's figure."""
-    rows = directions[directions["model"] == model]
-    canvas, axes = kappa_panels(list(directions["feature"].unique()), stress["dimensions"])
+@plain_text
+def kappa_curves(
+    directions: pd.DataFrame,
+    published: pd.DataFrame | None = None,
+    stress: pd.DataFrame | None = None,
+    model: str = "svm",
+    **look: Unpack[Look],
+) -> list[Axes]:
+    """The paper's figure, from the table `directions`: a panel for each feature, and a curve for each condition."""
+    canvas, axes = _kappa_panels(list(directions["feature"].unique()), directions["dimensions"], look)
     conditions = list(directions["condition"].unique())
-    styles = dict(zip(conditions, zip(cycle(COLOURS), cycle("os^Dv"), cycle(["-", "--", "-."])), strict=False))
-    for (feature, condition), curve in rows.groupby(["feature", "condition"]):
+    ways = zip(cycle(canvas.colours), cycle(MARKERS), cycle(["-", "--", "-."]))
+    styles = dict(zip(conditions, ways, strict=False))
+    for (feature, condition), curve in directions[directions["model"] == model].groupby(["feature", "condition"]):
         colour, marker, dashes = styles[condition]
-        name = f"{short(condition)}: " * (len(conditions) > 1)
-        axes[feature].plot(
-            "dimensions",
-            "kappa",
-            data=curve,
-            color=colour,
-            marker=marker,
-            linestyle=dashes,
-            markersize=4,
-            label=f"{name}this run",
-        )
-        if published is not None and len(
-            theirs := published.query("feature == @feature and condition == @condition and model == 'svm'")
-        ):
-            axes[feature].plot(
-                "dimensions",
-                "kappa",
-                data=theirs,
-                label=f"{name}published",
-                **PUBLISHED | {"color": colour, "marker": marker},
-            )
-    for axis in axes.values():
+        own = {"color": colour, "marker": marker}
+        prefix = f"{short(condition)}: " if len(conditions) > 1 else ""
+        axis = axes[feature]
+        axis.plot("dimensions", "kappa", data=curve, linestyle=dashes, markersize=4, label=f"{prefix}this run", **own)
+        if published is not None:
+            theirs = published.query("feature == @feature and condition == @condition and model == 'svm'")
+            if len(theirs):
+                axis.plot("dimensions", "kappa", data=theirs, label=f"{prefix}published", **PUBLISHED | own)
+    for axis in canvas.axes:
         mark_degenerate(axis, stress)
-    shared_legend(canvas)
-    return canvas
+    canvas.legend()
+    return canvas.axes
 
 
-def with_chance(robustness: pd.DataFrame, published: pd.DataFrame | None, stress: pd.DataFrame) -> Figure:
-    """The paper's figure with what it left open, averaged over conditions. `published` is features × dimensions."""
+@plain_text
+def kappa_with_chance(
+    robustness: pd.DataFrame,
+    published: pd.DataFrame | None = None,
+    stress: pd.DataFrame | None = None,
+    **look: Unpack[Look],
+) -> list[Axes]:
+    """The table `robustness`, averaged over conditions: kappa with chance, held-out items and intervals."""
     means = robustness.groupby(["feature", "dimensions"], sort=False).mean(numeric_only=True)
-    canvas, axes = kappa_panels(
-        list(means.index.unique("feature")), stress["dimensions"], means["kappa_held_out"].min()
-    )
+    features = list(means.index.unique("feature"))
+    canvas, axes = _kappa_panels(features, robustness["dimensions"], look, means["kappa_held_out"].min())
+    training, held_out = canvas.colours[:2]
+    theirs = pd.DataFrame() if published is None else mean_kappas(published)
     size = 5 if len(axes) < 10 else 3
     for feature, axis in axes.items():
         own = means.loc[feature]
-        axis.plot(own["kappa"], label="on the training items", **RERUN | {"markersize": size})
-        axis.plot(own["kappa_held_out"], "s--", color=RED, markersize=size - 1, label="on held-out items")
-        if published is not None and feature in published.index:
-            axis.plot(published.loc[feature], label="published", **PUBLISHED)
+        axis.plot(own["kappa"], "o-", color=training, markersize=size, label="on the training items")
+        axis.plot(own["kappa_held_out"], "s--", color=held_out, markersize=size - 1, label="on held-out items")
+        if feature in theirs.index:
+            axis.plot(theirs.loc[feature].reindex(own.index), label="published", **PUBLISHED)
         if own["kappa_low"].notna().all():
-            bars = {"color": BLUE, "alpha": 0.3, "linewidth": size, "label": "95% of rater resamples"}
-            axis.vlines(own.index, own["kappa_low"], own["kappa_high"], **bars)
-        band = {
-            "color": PALE,
-            "width": 1,
-            "linewidth": 0,
-            "zorder": -1,
-            "label": "95% of shuffled labels (training items)",
-        }
-        axis.bar(own.index, own["kappa_chance_95"], **band)
-        axis.hlines(
-            own["kappa_chance"],
-            own.index - 0.5,
-            own.index + 0.5,
-            colors=GREY,
-            linewidth=1,
-            zorder=0,
-            label="mean with shuffled labels",
-        )
+            bars = {"color": training, "alpha": 0.3, "linewidth": size}
+            axis.vlines(own.index, own["kappa_low"], own["kappa_high"], label="95% of rater resamples", **bars)
+        band = {"color": PALE, "width": 1, "linewidth": 0, "zorder": -1}
+        axis.bar(own.index, own["kappa_chance_95"], label="95% of shuffled labels (training items)", **band)
+        level = {"colors": GREY, "linewidth": 1, "zorder": 0}
+        axis.hlines(own["kappa_chance"], own.index - 0.5, own.index + 0.5, label="mean with shuffled labels", **level)
         mark_degenerate(axis, stress)
-    shared_legend(canvas, 3)
-    return canvas
+    canvas.legend(3)
+    return canvas.axes
 
 
-def variants(table: pd.DataFrame) -> Figure:
-    """One panel per variant, with the main analysis (the table's first variant) behind it in a pale line."""
-    if table["feature"].nunique() > len(COLOURS):
-        table = table.assign(feature=f"mean of {table['feature'].nunique()} features")
-    means = table.groupby(["variant", "feature", "dimensions"], sort=False)["kappa"].mean().sort_index()
-    main, *others = table["variant"].unique()
-    canvas, axes = kappa_panels(others or [main], table["dimensions"])
+@plain_text
+def variant_kappas(variants: pd.DataFrame, **look: Unpack[Look]) -> list[Axes]:
+    """The table `variants`: a panel for each, with the main analysis (the table's first) behind it in a pale line."""
+    main, *others = variants["variant"].unique()
+    canvas, axes = _kappa_panels(others or [main], variants["dimensions"], look)
+    if (features := variants["feature"].nunique()) > len(canvas.colours):
+        variants = variants.assign(feature=f"mean of {features} features")
+    means = variants.groupby(["variant", "feature", "dimensions"], sort=False)["kappa"].mean().sort_index()
     for name, axis in axes.items():
-        for feature, style in category_styles(list(table["feature"].unique())).items():
+        for feature, style in category_styles(variants["feature"].unique(), canvas.colours).items():
             if (main, feature) in means.index:
                 axis.plot(means[main, feature], color=style["color"], alpha=0.22, linewidth=4)
             if (name, feature) in means.index:
                 axis.plot(means[name, feature], markersize=3, linewidth=1.2, label=short(feature), **style)
         axis.plot([], color=GREY, alpha=0.3, linewidth=4, label=main)
         axis.set_title(short(name, 32), fontsize=8)
-        mark_degenerate(axis, table[table["variant"] == name].drop_duplicates("dimensions"))
-    shared_legend(canvas)
-    return canvas
+        mark_degenerate(axis, variants[variants["variant"] == name].drop_duplicates("dimensions"))
+    canvas.legend()
+    return canvas.axes
+
+
+def _kappa_panels(
+    names: list[str], dimensions: pd.Series, look: Look, lowest: float = 0
+) -> tuple[Canvas, dict[str, Axes]]:
+    """One panel per name, each with the line at which a direction counts as found."""
+    canvas = panels(len(names), 2.5, look, sharey=True)
+    across = max(canvas.columns, 3)
+    for at, (name, axis) in enumerate(zip(names, canvas.axes, strict=True)):
+        is_lowest = at >= len(names) - canvas.columns
+        is_leftmost = at % canvas.columns == 0
+        axis.axhline(FOUND, **GUIDE)
+        dimension_axis(axis, dimensions, "dimensions" if is_lowest else "")
+        axis.set(ylim=(min(lowest, 0) - 0.04, 1.07), ylabel="Cohen's kappa" if is_leftmost else "")
+        axis.set_title(textwrap.fill(short(name, 150 // across), 88 // across), fontsize=10 if across == 3 else 8)
+        axis.tick_params(labelsize=9 if across == 3 else 7)
+    return canvas, dict(zip(names, canvas.axes, strict=True))

@@ -14,7 +14,9 @@ from analysis.plots.palette import GREY, INK
 from analysis.plots.style import short
 from analysis.readers.pictures import open_picture
 
+FEW_ITEMS = 100
 _CHARACTERS_ON_A_MAP = 640
+_MOST_NAMES_IN_DEPTH = 25
 _THUMBNAIL_POINTS = 26
 
 
@@ -31,24 +33,26 @@ def spread_out(points: np.ndarray, most: int, gap: float = 0.0) -> list[int]:
     return chosen
 
 
-def place_names(axis: Axes, points: np.ndarray, names: Sequence[str], lines: Sequence[np.ndarray] = ()) -> int:
+def place_names(
+    axis: Axes, points: np.ndarray, names: Sequence[str], lines: Sequence[np.ndarray] = (), font_size: float = 8
+) -> int:
     """Label points clear of each other, of `lines` (each two points) and of texts on the axis. Returns how many.
 
-    The figure's layout is frozen from here on.
+    The figure must have been laid out. A blank name is left out.
     """
-    axis.figure.draw_without_rendering()
-    axis.figure.set_layout_engine("none")
     names = [short(name) for name in names]
-    width = np.mean([len(name.encode("gb18030")) for name in names])  # two bytes for a wide character
-    chosen = spread_out(points, int(min(70 if len(points) <= 100 else 35, _CHARACTERS_ON_A_MAP / width)))[::-1]
-    to_data, lines = axis.transData.inverted(), list(lines)
+    if not (chosen := _worth_naming(points, names)[::-1]):
+        return 0
+    lines = list(lines)
     for text in axis.texts:
-        (left, bottom), (right, top) = to_data.transform(text.get_window_extent())
-        lines += [np.array([[left, y], [right, y]]) for y in np.linspace(bottom, top, 3)] * bool(text.get_text())
-    avoid: dict[str, Any] = (
-        {"x_lines": [line[:, 0] for line in lines], "y_lines": [line[:, 1] for line in lines]} if lines else {}
-    )
-    dots = points if len(points) <= 100 else points[chosen]
+        if text.get_text():
+            (left, bottom), (right, top) = axis.transData.inverted().transform(text.get_window_extent())
+            lines += [np.array([[left, y], [right, y]]) for y in np.linspace(bottom, top, 3)]
+    avoid: dict[str, Any] = {}
+    if lines:
+        avoid = {"x_lines": [line[:, 0] for line in lines], "y_lines": [line[:, 1] for line in lines]}
+    crowded = len(points) > FEW_ITEMS
+    dots = points[chosen] if crowded else points
     textalloc.allocate(
         axis,
         points[chosen, 0],
@@ -56,7 +60,7 @@ def place_names(axis: Axes, points: np.ndarray, names: Sequence[str], lines: Seq
         [names[at] for at in chosen],
         x_scatter=dots[:, 0],
         y_scatter=dots[:, 1],
-        textsize=8,
+        textsize=font_size,
         textcolor=INK,
         linecolor=GREY,
         linewidth=0.5,
@@ -64,15 +68,31 @@ def place_names(axis: Axes, points: np.ndarray, names: Sequence[str], lines: Seq
         min_distance=0.007,
         max_distance=0.16,
         nbr_candidates=500,
-        path_effects=[withStroke(linewidth=2.5, foreground="white")] * (len(points) > 100),
+        path_effects=[withStroke(linewidth=2.5, foreground="white")] if crowded else [],
         **avoid,
     )
     return len(chosen)
 
 
+def names_in_depth(axis: Axes, points: np.ndarray, names: Sequence[str], font_size: float) -> int:
+    """Label points in a 3-D view. That can be turned, so the names stay at their points. Returns how many."""
+    chosen = _worth_naming(points, names)[:_MOST_NAMES_IN_DEPTH]
+    for at in chosen:
+        axis.text(*points[at], f" {short(names[at])}", fontsize=font_size, color=INK)
+    return len(chosen)
+
+
+def _worth_naming(points: np.ndarray, names: Sequence[str]) -> list[int]:
+    named = [at for at, name in enumerate(names) if name]
+    if not named:
+        return []
+    width = np.mean([len(short(names[at]).encode("gb18030")) for at in named])  # two bytes for a wide character
+    most = int(min(70 if len(points) <= FEW_ITEMS else 35, _CHARACTERS_ON_A_MAP / width))
+    return [named[at] for at in spread_out(points[named], most)]
+
+
 def place_pictures(axis: Axes, points: np.ndarray, paths: Sequence[Path]) -> int:
     """Draw the pictures that fit without covering each other. Returns how many."""
-    axis.figure.draw_without_rendering()
     on_paper = axis.transData.transform(points) * 72 / axis.figure.dpi
     chosen = spread_out(on_paper, len(points), _THUMBNAIL_POINTS * 0.95)
     for at in chosen:

@@ -1,64 +1,74 @@
 """What people said."""
 
+from typing import Any, Unpack
+
 import numpy as np
 import pandas as pd
 import seaborn as sns
-from matplotlib.figure import Figure
+from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from analysis.plots.palette import BLUE, PALE, RED
-from analysis.plots.style import figure, panels, short
+from analysis.plots.canvas import NARROW, Canvas, Look, colour_scale, panels, plain_text
+from analysis.plots.palette import PALE
+from analysis.plots.style import short
+from analysis.plots.views import per_item
 
 _MOST_TICKS = 40
 
 
-def distribution(ratings: np.ndarray, are: str, dissimilarities: pd.DataFrame) -> Figure:
-    canvas, (left, right) = panels(2)
-    scale = len(np.unique(ratings)) <= 15 and not (ratings % 1).any() and np.ptp(ratings) < 30
-    sns.histplot(x=ratings, discrete=scale, bins=30, shrink=0.85 if scale else 1, color=BLUE, ax=left)
-    left.set(xlabel=f"rating ({are})", ylabel="ratings", title="Single ratings")
-    left.xaxis.set_major_locator(MaxNLocator(7, integer=scale))
-    pairs = dissimilarities.to_numpy()[np.triu_indices(len(dissimilarities), 1)]
+def rating_histograms(ratings: Any, dissimilarities: Any, are: str = "", **look: Unpack[Look]) -> list[Axes]:
+    """Two panels: the single ratings, and the pairs of a square matrix. `are` says what the ratings are."""
+    canvas = panels(2, 2.7, look)
+    left, right = canvas.axes
+    colour = canvas.colours[0]
+    ratings = np.asarray(ratings)
+    is_scale = len(np.unique(ratings)) <= 15 and not (ratings % 1).any() and np.ptp(ratings) < 30
+    sns.histplot(x=ratings, discrete=is_scale, bins=30, shrink=0.85 if is_scale else 1, color=colour, ax=left)
+    left.set(xlabel=f"rating ({are})" if are else "rating", ylabel="ratings", title="Single ratings")
+    left.xaxis.set_major_locator(MaxNLocator(7, integer=is_scale))
+    pairs = np.asarray(dissimilarities)[np.triu_indices(len(dissimilarities), 1)]
     distinct = np.unique(pairs[~np.isnan(pairs)])
     step = np.diff(distinct).min()  # means of whole ratings lie on a grid, which arbitrary bins would stripe
     width = max(step * np.round(np.ptp(distinct) / 30 / step), step)
-    sns.histplot(x=pairs, bins=np.arange(distinct[0] - step / 2, distinct[-1] + width, width), color=BLUE, ax=right)
+    sns.histplot(x=pairs, bins=np.arange(distinct[0] - step / 2, distinct[-1] + width, width), color=colour, ax=right)
     right.set(xlabel="dissimilarity", ylabel="pairs", title="Pairs")
-    return canvas
+    return canvas.axes
 
 
-def matrix(dissimilarities: pd.DataFrame, categories: pd.Series | None) -> Figure:
-    """Ordered by category, where there are categories. Missing pairs are grey."""
-    canvas, axis = figure(6.4, 7.8)
-    groups = (
-        dissimilarities.index.to_series()
-        if categories is None
-        else categories.fillna("(none)").sort_values(kind="stable")
-    )
-    ordered = dissimilarities.loc[groups.index, groups.index].mask(np.eye(len(groups), dtype=bool))
-    image = axis.imshow(
-        ordered, cmap=sns.color_palette("mako", as_cmap=True).with_extremes(bad=PALE), interpolation="auto"
-    )
-    canvas.colorbar(image, label="dissimilarity (grey: not rated)", shrink=0.7)
+@plain_text
+def dissimilarity_matrix(dissimilarities: Any, categories: Any = None, **look: Unpack[Look]) -> Axes:
+    """A square matrix, ordered by category if there are any. Missing pairs are grey, and `colors` is the scale."""
+    matrix = pd.DataFrame(dissimilarities)
+    groups = per_item(categories, matrix.index, "categories")
+    groups = matrix.index.to_series() if groups is None else groups.fillna("(none)").sort_values(kind="stable")
+    canvas = Canvas((7.8, 6.4), **look)
+    axis = canvas.ax
+    ordered = matrix.loc[groups.index, groups.index].mask(np.eye(len(groups), dtype=bool))
+    image = axis.imshow(ordered, cmap=colour_scale(look, "mako").with_extremes(bad=PALE), interpolation="auto")
+    canvas.figure.colorbar(image, ax=axis, label="dissimilarity (grey: not rated)", shrink=0.7)
     sizes = groups.groupby(groups, sort=False).size()
-    centres, step = sizes.cumsum() - sizes / 2 - 0.5, 1 + (len(sizes) - 1) // _MOST_TICKS
+    centres = sizes.cumsum() - sizes / 2 - 0.5
+    step = 1 + (len(sizes) - 1) // _MOST_TICKS
     names = [short(name, 22) for name in sizes.index[::step]]
-    axis.set_xticks(centres[::step], names, rotation=90, fontsize=8)
-    axis.set_yticks(centres[::step], names, fontsize=8)
-    for edge in sizes.cumsum()[:-1] - 0.5 if categories is not None and step == 1 else ():
-        axis.axhline(edge, color="white", linewidth=0.8)
-        axis.axvline(edge, color="white", linewidth=0.8)
-    axis.set_title("Dissimilarities" + ", by category" * (categories is not None))
+    axis.set_xticks(centres.iloc[::step], names, rotation=90, fontsize=8)
+    axis.set_yticks(centres.iloc[::step], names, fontsize=8)
+    if categories is not None and step == 1:
+        for edge in sizes.cumsum().iloc[:-1] - 0.5:
+            axis.axhline(edge, color="white", linewidth=0.8)
+            axis.axvline(edge, color="white", linewidth=0.8)
+    axis.set_title("Dissimilarities" if categories is None else "Dissimilarities, by category")
     sns.despine(ax=axis, left=True, bottom=True)
-    return canvas
+    return axis
 
 
-def agreement(raters: pd.DataFrame) -> Figure:
-    canvas, axis = figure(2.8)
-    sns.histplot(raters, x="with_others", bins=np.linspace(-1, 1, 41), color=BLUE, ax=axis)
-    axis.axvline(raters["with_others"].mean(), color=RED, label="mean")
+def rater_histogram(raters: pd.DataFrame, **look: Unpack[Look]) -> Axes:
+    """The table `raters`: how well each agrees with the others."""
+    canvas = Canvas((NARROW, 2.8), **look)
+    axis = canvas.ax
+    sns.histplot(raters, x="with_others", bins=np.linspace(-1, 1, 41), color=canvas.colours[0], ax=axis)
+    axis.axvline(raters["with_others"].mean(), color=canvas.colours[1], label="mean")
     axis.set(xlabel="Spearman correlation with the mean of the other raters", ylabel="raters")
     axis.set_xlim(min(0, raters["with_others"].min() - 0.05), 1)
     axis.yaxis.set_major_locator(MaxNLocator(integer=True))
     axis.legend()
-    return canvas
+    return axis

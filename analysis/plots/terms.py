@@ -1,58 +1,60 @@
 """Terms, their scores and their groups."""
 
+from typing import Unpack
+
 import pandas as pd
-import seaborn as sns
-from matplotlib.figure import Figure
+from matplotlib.axes import Axes
 
+from analysis.plots.canvas import WIDE, Canvas, Look, panels, plain_text
 from analysis.plots.labels import place_names
-from analysis.plots.palette import BLUE, GREY, RED
-from analysis.plots.style import GUIDE, RERUN, figure, panels, shared_legend, short
+from analysis.plots.palette import GREY
+from analysis.plots.style import GUIDE, short
 from analysis.terms.directions import PUBLISHED_TO_LEAD
+from analysis.wording import counted
 
 
-def by_kappa(terms: pd.DataFrame) -> Figure:
-    canvas, axis = figure(5.2, 9)
-    for selected, colour, marker, label in (
-        (False, GREY, "x", "not selected"),
-        (True, BLUE, "o", "selected by the fair kappa"),
-    ):
-        axis.scatter(
-            "kappa",
-            "kappa_held_out",
-            s=9,
-            color=colour,
-            marker=marker,
-            data=terms[terms["selected"] == selected],
-            alpha=0.5,
-            linewidth=0.6,
-            label=label,
-        )
-    axis.axvline(PUBLISHED_TO_LEAD, color=RED, linestyle="--", linewidth=1, label="the published cut-off")
+@plain_text
+def term_kappas(terms: pd.DataFrame, **look: Unpack[Look]) -> Axes:
+    """The table `terms`: each by its published and its fair kappa, with the best ones named."""
+    canvas = Canvas((WIDE, 5.2), **look)
+    axis = canvas.ax
+    dots = {"s": 9, "alpha": 0.5, "linewidth": 0.6}
+    selected, others = terms[terms["selected"]], terms[~terms["selected"]]
+    axis.scatter("kappa", "kappa_held_out", data=others, color=GREY, marker="x", label="not selected", **dots)
+    dots |= {"color": canvas.colours[0]}
+    axis.scatter("kappa", "kappa_held_out", data=selected, label="selected by the fair kappa", **dots)
+    axis.axvline(PUBLISHED_TO_LEAD, color=canvas.colours[1], linestyle="--", linewidth=1, label="the published cut-off")
     axis.axhline(0, **GUIDE)
     axis.set(xlabel="published kappa", ylabel="fair kappa")
     axis.margins(0.08)
-    shared_legend(canvas)
+    canvas.legend()
+    canvas.settle()
     named = pd.concat([terms[:20], terms.nlargest(10, "kappa")]).drop_duplicates("term")
     place_names(axis, named[["kappa", "kappa_held_out"]].to_numpy(), list(named["term"]))
-    return canvas
+    return axis
 
 
-def groups(table: pd.DataFrame, most: int = 15) -> Figure:
-    leading = table[:most]
-    canvas, axis = figure(0.9 + 0.27 * len(leading), 9)
+@plain_text
+def term_groups(groups: pd.DataFrame, most: int = 15, **look: Unpack[Look]) -> Axes:
+    """The table `term_groups`: the leading groups, with their first terms."""
+    leading = groups[:most]
+    canvas = Canvas((WIDE, 0.9 + 0.27 * len(leading)), **look)
+    axis = canvas.ax
     names = [short(", ".join(terms.split(", ")[:6]), 70) for terms in leading["terms"]]
-    bars = axis.barh(range(len(leading)), leading["kappa_held_out"], color=BLUE, tick_label=names)
-    axis.bar_label(bars, [f"{size} term{'s' * (size > 1)}" for size in leading["size"]], padding=3, fontsize=8)
+    bars = axis.barh(range(len(leading)), leading["kappa_held_out"], color=canvas.colours[0], tick_label=names)
+    axis.bar_label(bars, [counted(size, "term") for size in leading["size"]], padding=3, fontsize=8)
     axis.set(xlabel="fair kappa of the group's best term", ylim=(len(leading) - 0.4, -0.6))
     axis.margins(x=0.15)
-    return canvas
+    return axis
 
 
-def sweep(table: pd.DataFrame) -> Figure:
-    canvas, axes = panels(2)
-    for axis, column, title in zip(axes, ("selected", "groups"), ("Terms selected", "Groups"), strict=True):
-        sns.lineplot(table, x="dimensions", y=column, label="fair rule", legend=False, ax=axis, **RERUN)
-        axis.plot("dimensions", f"published_{column}", "s--", data=table, color=RED, label="published rule")
-        axis.set(title=title, ylabel="", xticks=table["dimensions"], ylim=(0, None))
-    shared_legend(canvas)
-    return canvas
+def term_sweep(sweep: pd.DataFrame, **look: Unpack[Look]) -> list[Axes]:
+    """The table `term_sweep`, in two panels: the terms and the groups that each rule finds, by dimensionality."""
+    canvas = panels(2, 2.7, look)
+    fair, published = canvas.colours[:2]
+    for axis, column, title in zip(canvas.axes, ("selected", "groups"), ("Terms selected", "Groups"), strict=True):
+        axis.plot("dimensions", column, "o-", data=sweep, color=fair, label="fair rule")
+        axis.plot("dimensions", f"published_{column}", "s--", data=sweep, color=published, label="published rule")
+        axis.set(title=title, xlabel="dimensions", xticks=sweep["dimensions"], ylim=(0, None))
+    canvas.legend()
+    return canvas.axes

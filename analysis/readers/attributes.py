@@ -28,7 +28,10 @@ def parse_items(grid: Grid, items: pd.Index, reading: Reading, notes: list[str])
     attributes = {}
     for at in others:
         heading = table.headings[at]
-        name = "category" if at == category else heading + " (other)" * (heading_key(heading) == "category")
+        if at == category:
+            name = "category"
+        else:
+            name = f"{heading} (other)" if heading_key(heading) == "category" else heading
         attributes[name] = usual_spelling(table.body.cells[:, at])
     if len(rows) < len(items):
         notes.append(f"{grid.source} has no row for {listing(items.delete(rows))}.")

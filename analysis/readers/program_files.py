@@ -6,9 +6,9 @@ import math
 import struct
 import warnings
 import zlib
-from importlib import import_module
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -25,9 +25,10 @@ def read_variables(path: Path) -> dict[str, Any]:
     return READERS[kind_of(path)](path)
 
 
-def _library(name: str, path: Path) -> ModuleType:
+@contextmanager
+def _formats_extra(path: Path) -> Iterator[None]:
     try:
-        return import_module(name)
+        yield
     except ImportError:
         raise StudyError(
             f'{path.name}: this format needs the formats extra. Run pip install ".[formats]" in the project\'s folder.'
@@ -68,7 +69,9 @@ def _matlab(path: Path) -> dict[str, Any]:
     try:
         if matfile_version(io.BytesIO(content))[0] == 2:  # version 7.3, which is HDF5
             _hdf5_datasets(path, content)
-            return _library("pymatreader", path).read_mat(path)
+            with _formats_extra(path):
+                import pymatreader
+            return pymatreader.read_mat(path)
         within_limit(path.name, _unpacked_size(content), MAX_FILE_BYTES, "bytes when unpacked")
         variables = loadmat(io.BytesIO(content), squeeze_me=True, struct_as_record=False)
     except MatReadError as error:
@@ -100,13 +103,17 @@ def _unpacked_size(content: bytes) -> int:
 
 
 def _hdf5(path: Path) -> dict[str, Any]:
-    datasets, is_text = _hdf5_datasets(path, read_bytes(path)), _library("h5py", path).check_string_dtype
+    with _formats_extra(path):
+        from h5py import check_string_dtype as is_text
+    datasets = _hdf5_datasets(path, read_bytes(path))
     return {name: (own.asstr("utf-8") if is_text(own.dtype) else own)[()] for name, own in datasets.items()}
 
 
 def _hdf5_datasets(path: Path, content: bytes) -> dict[str, Any]:
     """By dotted name, still unread. Their size is checked, since compression can hide it."""
-    h5py, found = _library("h5py", path), dict[str, Any]()
+    with _formats_extra(path):
+        import h5py
+    found: dict[str, Any] = {}
     h5py.File(io.BytesIO(content)).visititems(lambda name, member: found.update({name.replace("/", "."): member}))
     datasets = {name: member for name, member in found.items() if isinstance(member, h5py.Dataset) and member.shape}
     within_limit(path.name, sum(dataset.nbytes for dataset in datasets.values()), MAX_FILE_BYTES, "bytes when unpacked")
@@ -114,7 +121,8 @@ def _hdf5_datasets(path: Path, content: bytes) -> dict[str, Any]:
 
 
 def _r(path: Path) -> dict[str, Any]:
-    rdata = _library("rdata", path)
+    with _formats_extra(path):
+        import rdata
     classes = {**rdata.conversion.DEFAULT_CLASS_MAP, "dist": _r_dist}
     with warnings.catch_warnings(action="ignore"):  # about classes that it reads as their plain contents
         parsed = rdata.parser.parse_data(read_bytes(path), extension=".rds" if kind_of(path) == ".rds" else ".rda")

@@ -7,7 +7,7 @@ from typing import Any
 
 from analysis.disk import write_whole
 from analysis.report.folder import PRIVATE
-from analysis.study.locations import BUNDLED
+from analysis.study.locations import is_bundled
 from analysis.study.model import Study
 
 # Seen from notebooks/ in an output folder, and from a run's workspace, which lies as deep.
@@ -16,7 +16,7 @@ _ALIASES = Path("..", PRIVATE, "paths.json")
 
 def without_paths(study: Study, toml: Path, parameters: dict[str, Any], workspace: Path) -> dict[str, Any]:
     """The notebooks' parameters, with the study's title for its path and a network's name for its folder."""
-    bundled = toml == BUNDLED / "data" / toml.parent.name / "study.toml"
+    bundled = is_bundled(toml)
     shown: dict[str, Any] = {"study": toml.parent.name if bundled else study.title}
     aliases = {"study": {} if bundled else {study.title: os.path.relpath(toml, workspace)}, "encoders": {}}
     if "encoders" in parameters:

@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from analysis.measures.spaces import set_apart
-from analysis.measures.structure import has_structure
+from analysis.steps.spaces import fitted_level, set_apart
+from analysis.steps.structure import has_structure
 from analysis.study.chance import BEYOND_CHANCE
 from analysis.study.model import Study
 from analysis.wording import listing, number, p_value, spans, told_apart
@@ -52,9 +52,11 @@ def opposed_raters(ceiling: pd.DataFrame | None) -> str:
 
 def level(study: Study, stress: pd.DataFrame, item_stress: pd.DataFrame) -> str:
     """Why the fit is not the ordinal one, and which items are to blame for a clump."""
-    used, apart = stress["level"].iloc[0], study.items[set_apart(study, item_stress)]
+    used = fitted_level(stress)
+    apart = study.items[set_apart(study, item_stress)]
     automatic = study.parameters.level == "auto"
-    first, sentences = SCALING["ordinal" if automatic else used].capitalize(), []
+    first = SCALING["ordinal" if automatic else used].capitalize()
+    sentences = []
     if len(apart):
         sentences.append(f"{first} set {listing(apart)} far apart, and squeezed the other items into a clump.")
     if automatic and used != "ordinal":
@@ -74,6 +76,15 @@ def degeneracy(stress: pd.DataFrame) -> str:
     return (
         f"The space is degenerate in {spans(degenerate)}: its points have collapsed or its stress is near zero, so the"
         " ratings do not fix it, and scores in it mean little."
+    )
+
+
+def own_code(edited: list[str]) -> str:
+    if not edited:
+        return ""
+    return (
+        f"This report was made with changed code in {listing(edited, 20)}. Figures and downloads come from that code."
+        " The opening text, the claims, the explorer and the methods come from the study's settings alone."
     )
 
 

@@ -42,16 +42,19 @@ class Executor:
             "PYTHONSAFEPATH": "1",
             "PYTHONWARNINGS": "",
             "MATPLOTLIBRC": str(Path(__file__).with_name("templates") / "matplotlibrc"),
-            "MPLBACKEND": "agg",
+            "MPLBACKEND": "module://matplotlib_inline.backend_inline",
         } | environment
 
     def run_all(
         self, notebooks: list[Notebook], parameters: dict[str, Any], jobs: int, done: Callable[[Notebook, float], None]
     ) -> None:
-        """Each notebook gets those of `parameters` that it declares. A failure or Ctrl-C stops the others."""
+        """Each notebook gets all of `parameters`. A failure or Ctrl-C stops the others."""
         with tempfile.TemporaryDirectory() as sockets, ThreadPoolExecutor(min(jobs, _MOST_AT_ONCE)) as pool:
             in_turn = sorted(notebooks, key=lambda notebook: notebook.turn)
-            running = {pool.submit(self._run, notebook, parameters, Path(sockets)): notebook for notebook in in_turn}
+            running = {
+                pool.submit(self._run, notebook, parameters, Path(sockets, str(number))): notebook
+                for number, notebook in enumerate(in_turn)
+            }
             try:
                 for future in as_completed(running):
                     done(running[future], future.result())
@@ -62,17 +65,19 @@ class Executor:
                     time.sleep(0.1)
                 raise
 
-    def _run(self, notebook: Notebook, parameters: dict[str, Any], sockets: Path) -> float:
-        start, target = time.perf_counter(), self.folder / notebook.path.name
-        source = _literal(notebook.path)
+    def _run(self, notebook: Notebook, parameters: dict[str, Any], socket: Path) -> float:
+        start = time.perf_counter()
+        target = self.folder / notebook.path.name
         try:
             executed = papermill.execute_notebook(
-                source,
+                _literal(notebook.path),
                 _literal(target),
-                {name: parameters[name] for name in papermill.inspect_notebook(source) if name in parameters},
+                parameters,
+                kernel_name="python3",
+                language="python",
                 progress_bar=False,
                 request_save_on_cell_execute=False,
-                kernel_manager_class=self._manager_class(sockets / notebook.name[:2]),
+                kernel_manager_class=self._manager_class(socket),
                 resources={"metadata": {"path": str(self.folder)}},
                 shutdown_kernel="immediate",
                 record_timing=False,
@@ -101,7 +106,8 @@ class Executor:
     def _manager_class(self, socket: Path) -> type[AsyncKernelManager]:
         command = [sys.executable, "-m", "analysis.report.kernel", "-f", "{connection_file}"]
         options = ["--IPKernelApp.capture_fd_output=False", "--HistoryManager.enabled=False"]
-        spec, kernels = KernelSpec(argv=command + options, env=self.environment, language="python"), self.kernels
+        spec = KernelSpec(argv=command + options, env=self.environment, language="python")
+        kernels = self.kernels
 
         class ThisInterpreter(AsyncKernelManager):
             """A kernel named python3 may be someone else's interpreter."""

@@ -5,30 +5,32 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analysis.measures.arrows import graded_arrows
-from analysis.measures.dimensionality import focus_dimensions
-from analysis.measures.directions import FOUND, HOLDS
-from analysis.measures.spaces import set_apart
-from analysis.measures.structure import is_trusted
-from analysis.pipeline.run import Run
 from analysis.plots.palette import COLOURS
+from analysis.steps.arrows import graded_arrows
+from analysis.steps.dimensionality import focus_dimensions
+from analysis.steps.grades import FOUND, HOLDS
+from analysis.steps.spaces import set_apart
+from analysis.steps.structure import is_trusted
 from analysis.study.model import Study
+from analysis.tables import Tables
 
 _NEIGHBOURS = 8
 _MOST_GROUPS = 30
 
 
-def explorer_data(run: Run) -> dict[str, Any]:
-    study, categories = run.study, run.study.categories
+def explorer_data(tables: Tables) -> dict[str, Any]:
+    study = tables.study
+    categories = study.categories
     if study.ratings:
-        spaces, stress = run.table("spaces"), run.table("stress")
+        spaces, stress = tables.table("spaces"), tables.table("stress")
         degenerate = set(stress.loc[stress["degenerate"], "dimensions"])
-        directions = {axes: _rated_directions(run, axes) for axes in spaces} if study.has("features") else {}
-        first = focus_dimensions(run.table("dimensionality"))
+        directions = {axes: _rated_directions(tables, axes) for axes in spaces} if study.has("features") else {}
+        first = focus_dimensions(tables.table("dimensionality"))
     else:
-        spaces, degenerate = run.table("term_spaces"), set()
+        spaces = tables.table("term_spaces")
+        degenerate = set()
         first = max(spaces)
-        groups = run.table("term_groups").set_index("group")[spaces[first].columns][:_MOST_GROUPS]
+        groups = tables.table("term_groups").set_index("group")[spaces[first].columns][:_MOST_GROUPS]
         directions = {first: groups.assign(grade=HOLDS)}  # each passed the test against decoys
     return {
         "items": list(study.items),
@@ -43,7 +45,7 @@ def explorer_data(run: Run) -> dict[str, Any]:
             }
             for axes, space in spaces.items()
         ],
-        "apart": np.flatnonzero(set_apart(study, run.table("item_stress"))).tolist(),
+        "apart": np.flatnonzero(set_apart(study, tables.table("item_stress"))).tolist(),
         "first": first,
         "fromTexts": study.documents is not None,
         "bar": FOUND,
@@ -53,9 +55,9 @@ def explorer_data(run: Run) -> dict[str, Any]:
     }
 
 
-def _rated_directions(run: Run, axes: int) -> pd.DataFrame:
-    trusted = is_trusted(run.table("stress"), run.table("structure"), axes)
-    return graded_arrows(run.study, run.table("directions"), run.table("normals"), axes, trusted)
+def _rated_directions(tables: Tables, axes: int) -> pd.DataFrame:
+    trusted = is_trusted(tables.table("stress"), tables.table("structure"), axes)
+    return graded_arrows(tables.study, tables.table("directions"), tables.table("normals"), axes, trusted)
 
 
 def _entries(directions: pd.DataFrame, space: pd.DataFrame) -> list[tuple[str, list[float | None], str]]:

@@ -1,19 +1,37 @@
 """Sentences built from the tables, for the notebooks and for the top of the page."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import pandas as pd
 
-from analysis.measures.comparison import Check
-from analysis.measures.dimensionality import chosen_dimensions, focus_dimensions, p_tau_above
-from analysis.measures.directions import FOUND, mean_kappas, reaches
-from analysis.measures.structure import has_structure
+from analysis.claims.comparison import Check
+from analysis.steps.dimensionality import chosen_dimensions, focus_dimensions, p_tau_above
+from analysis.steps.directions import mean_kappas
+from analysis.steps.grades import FOUND, reaches
+from analysis.steps.structure import has_structure
 from analysis.study.chance import BEYOND_CHANCE, SIGNIFICANT, chance_level
 from analysis.study.model import Study
 from analysis.study.ratings import Ratings
-from analysis.wording import listing, number, spans
+from analysis.wording import ROUNDING, listing, number, spans, told_apart
 
 KAPPA_MARKS = (FOUND, 1)  # which rounding must not reach
 P_MARKS = (0, BEYOND_CHANCE, SIGNIFICANT)
+OTHER_MINIMUM = "A search in one dimensionality can end in another local minimum than a sweep over several."
+
+
+def worked_beside_table(what: str, worked: float | str, in_table: float | str, why_not: str) -> str:
+    if isinstance(worked, str) or isinstance(in_table, str):
+        agree = worked == in_table
+        one, other = f"“{worked}”", f"“{in_table}”"
+    elif np.isnan(worked) or np.isnan(in_table):
+        agree = np.isnan(worked) and np.isnan(in_table)
+        one, other = ("undefined" if np.isnan(value) else number(value, digits=4) for value in (worked, in_table))
+    else:
+        agree = abs(worked - in_table) <= ROUNDING
+        one, other = told_apart(in_table if agree else worked, in_table, digits=4)
+    outcome = "They agree." if agree else f"They differ. {why_not}".strip()
+    return f"{what} is {one} as worked out above, and {other} in the table. {outcome}"
 
 
 def over_conditions(study: Study) -> str:
@@ -22,7 +40,8 @@ def over_conditions(study: Study) -> str:
 
 
 def agreement(ceiling: pd.DataFrame, ratings: Ratings) -> str:
-    row, sentences = ceiling.iloc[0], []
+    row = ceiling.iloc[0]
+    sentences = []
     if row["lower"] > 0:
         lower, upper = (number(row[end], 0, 1) for end in ("lower", "upper"))
         ends = f"about {lower}" if lower == upper else f"between {lower} and {upper}"
@@ -77,12 +96,13 @@ def dimensionality(study: Study, table: pd.DataFrame, structure: pd.DataFrame) -
 def first_found(table: pd.DataFrame, column: str = "kappa", model: str = "svm") -> str:
     """Where each feature's kappa first reaches the mark."""
     found = reaches(mean_kappas(table, column, model), FOUND)
-    first, never = found.idxmax(axis=1)[found.any(axis=1)], found.index[~found.any(axis=1)]
+    first = found.idxmax(axis=1)[found.any(axis=1)]
+    never = found.index[~found.any(axis=1)]
     parts = [f"in {axes}-D for {listing(names.index)}" for axes, names in first.groupby(first)]
     reached = f"kappa first reaches {FOUND} {'; '.join(parts)}" if parts else ""
     missed = f"{'it' if parts else 'kappa'} stays below {FOUND} for {listing(never)}" if len(never) else ""
     relapsing = found.index[(found.cummax(axis=1) & ~found).any(axis=1)]
-    relapse = f" For {listing(relapsing)}, it falls below that again in a larger space." * bool(len(relapsing))
+    relapse = f" For {listing(relapsing)}, it falls below that again in a larger space." if len(relapsing) else ""
     return "; ".join(filter(None, [reached, missed])) + "." + relapse
 
 
@@ -90,7 +110,13 @@ def degenerate_variants(variants: pd.DataFrame) -> str:
     where = [
         f"{name} in {spans(own['dimensions'])}" for name, own in variants[variants["degenerate"]].groupby("variant")
     ]
-    return f"These spaces are degenerate, and their kappas mean little: {'; '.join(where)}." * bool(where)
+    return f"These spaces are degenerate, and their kappas mean little: {'; '.join(where)}." if where else ""
+
+
+def shorter_variants(fits: pd.DataFrame, dimensions: Iterable[int]) -> str:
+    highest = fits.groupby("variant", sort=False)["dimensions"].max()
+    short = highest[highest < max(dimensions)]
+    return " ".join(f"The variant {name} has too few rated pairs to go beyond {top}-D." for name, top in short.items())
 
 
 def chance(robustness: pd.DataFrame) -> str:
@@ -110,11 +136,13 @@ def warm_starts(check: pd.DataFrame) -> str:
         return ""
     ratio = check["spread_warm"] / check["spread_cold"].clip(lower=1e-9)
     if len(narrowed := check[(ratio < 0.9) & (check["spread_cold"] > 1e-3)]):
-        worse = (narrowed["stress_cold"] > narrowed["stress_warm"]).all()
-        return (
+        text = (
             f"Warm refits vary over a tenth less than cold ones in {spans(narrowed['dimensions'])}, so the intervals"
             " there may be too narrow."
-        ) + " The cold refits also fit worse, so part of their spread is the search's own error." * bool(worse)
+        )
+        if (narrowed["stress_cold"] > narrowed["stress_warm"]).all():
+            text += " The cold refits also fit worse, so part of their spread is the search's own error."
+        return text
     return f"In {spans(check['dimensions'])}, warm refits vary at least nine tenths as much as cold ones."
 
 
@@ -200,7 +228,8 @@ def learners(table: pd.DataFrame, axes: int) -> str:
         .mean()
         .drop("hard-margin")
     )
-    kappas, found = means["kappa_held_out"], reaches(_kappas_by_learner(table, axes), FOUND)
+    kappas = means["kappa_held_out"]
+    found = reaches(_kappas_by_learner(table, axes), FOUND)
     disputed = found.columns[found.nunique() > 1]
     verdict = (
         f"They disagree on whether it reaches {FOUND} for {listing(disputed)}."

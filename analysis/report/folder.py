@@ -23,7 +23,9 @@ PRIVATE = ".shape-space"
 
 class OutputFolder:
     def __init__(self, path: Path, tell: Callable[[str], None]) -> None:
-        self.path, self.tell, self.cache = path, tell, path / PRIVATE / "cache"
+        self.path = path
+        self.tell = tell
+        self.cache = path / PRIVATE / "cache"
         self._pending = path / PRIVATE / "pending.json"  # lists the files of a report that is being moved in
 
     @contextmanager

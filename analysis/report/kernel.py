@@ -1,5 +1,8 @@
 """The kernel that runs a report's notebooks: IPython's, without anything that the user has set up for it."""
 
+import os
+import sys
+
 from ipykernel.kernelapp import IPKernelApp
 
 
@@ -12,4 +15,6 @@ class PlainKernel(IPKernelApp):
 
 
 if __name__ == "__main__":
+    if own_modules := os.environ.get("SHAPE_SPACE_MODULES"):  # those beside notebooks that the user asked to run
+        sys.path.append(own_modules)
     PlainKernel.launch_instance()

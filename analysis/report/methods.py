@@ -5,48 +5,49 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from analysis.measures.dimensionality import FOLD_STARTS, chosen_dimensions, deal_pairs
-from analysis.measures.distances import MOST_PAIRS
-from analysis.measures.resampling import warm_starts
-from analysis.measures.spaces import set_apart
-from analysis.measures.structure import has_structure
-from analysis.pipeline.identity import versions
-from analysis.pipeline.run import Run
+from analysis.identity import versions
 from analysis.report.cautions import SCALING
+from analysis.steps.dimensionality import FOLD_STARTS, chosen_dimensions, deal_pairs
+from analysis.steps.distances import MOST_PAIRS
+from analysis.steps.resampling import warm_starts
+from analysis.steps.spaces import fitted_level, set_apart
+from analysis.steps.structure import has_structure
 from analysis.study.chance import BEYOND_CHANCE, FEWEST_SHUFFLES
 from analysis.study.classes import DEFAULT_SHARE, class_size
 from analysis.study.model import Study
+from analysis.tables import Tables
 from analysis.wording import counted, listing, spans
 
 
-def methods_paragraph(run: Run) -> str:
-    sentences = ["All data were simulated."] if run.study.simulated else []
-    if run.study.ratings:
+def methods_paragraph(tables: Tables) -> str:
+    sentences = ["All data were simulated."] if tables.study.simulated else []
+    if tables.study.ratings:
         for part in (_data, _scaling, _choice, _structure, _regions, _directions, _resamples, _pictures, _verdicts):
-            sentences += part(run)
+            sentences += part(tables)
     else:
-        sentences += _documents(run)
+        sentences += _documents(tables)
     software = f"shape-space {versions().get('shape-space', '')}".strip()
-    return " ".join([*sentences, f"The analysis ran in {software} with random seed {run.parameters.seed}."])
+    return " ".join([*sentences, f"The analysis ran in {software} with random seed {tables.parameters.seed}."])
 
 
-def _data(run: Run) -> list[str]:
-    ratings = run.study.require("ratings")
+def _data(tables: Tables) -> list[str]:
+    ratings = tables.study.require("ratings")
     pairs = ratings.pair[-1] + 1
     who = f" from {len(ratings.raters):,} raters" if len(ratings.raters) else ""
     sentences = [
         f"We analysed {len(ratings.values):,} {ratings.are}{who}, covering {pairs:,} pairs of"
-        f" {len(run.study.items):,} items."
+        f" {len(tables.study.items):,} items."
     ]
     if len(ratings.values) > pairs:
-        sentences.append(f"Each pair was represented by its {run.parameters.aggregate}.")
+        sentences.append(f"Each pair was represented by its {tables.parameters.aggregate}.")
     if ratings.are == "similarities":
         sentences.append(f"Similarities were subtracted from the highest value given ({ratings.values.max():g}).")
     return sentences
 
 
-def _scaling(run: Run) -> list[str]:
-    used, level = run.parameters, run.table("stress")["level"].iloc[0]
+def _scaling(tables: Tables) -> list[str]:
+    used = tables.parameters
+    level = fitted_level(tables.table("stress"))
     ties = f" with {used.ties} ties" if level == "ordinal" else ""
     sentences = [
         f"We fitted {spans(used.dimensions)} by {SCALING[level].replace('scaling', 'multidimensional scaling')}{ties},"
@@ -59,9 +60,10 @@ def _scaling(run: Run) -> list[str]:
     return sentences
 
 
-def _choice(run: Run) -> list[str]:
-    used, table = run.parameters, run.table("dimensionality")
-    fold, usable = deal_pairs(run.study)
+def _choice(tables: Tables) -> list[str]:
+    used = tables.parameters
+    table = tables.table("dimensionality")
+    fold, usable = deal_pairs(tables.study)
     if not usable:
         return ["There were too few pairs for cross-validation."]
     kept = ", in which a spanning tree of pairs was never held out" if (fold < 0).any() else ""
@@ -80,8 +82,9 @@ def _choice(run: Run) -> list[str]:
     return sentences
 
 
-def _structure(run: Run) -> list[str]:
-    row, study = run.table("structure").iloc[0], run.study
+def _structure(tables: Tables) -> list[str]:
+    study = tables.study
+    row = tables.table("structure").iloc[0]
     what = (
         f"{row['ratings']:,} of the ratings" if row["ratings"] < len(study.require("ratings").values) else "the ratings"
     )
@@ -89,7 +92,7 @@ def _structure(run: Run) -> list[str]:
         f"To test for structure, the stress of a {row['dimensions']}-D interval fit to {what} was compared with that"
         f" for {row['shuffles']} shuffles of them{' within raters' if study.has('raters') else ''}."
     ]
-    if len(apart := study.items[set_apart(study, run.table("item_stress"))]):
+    if len(apart := study.items[set_apart(study, tables.table("item_stress"))]):
         sentences.append(
             f"We left {listing(apart)}, which lay far from the other items, out of this test and of any test of"
             " categories or of a feature's change across a space."
@@ -97,17 +100,18 @@ def _structure(run: Run) -> list[str]:
     return sentences
 
 
-def _regions(run: Run) -> list[str]:
-    if not run.study.has("categories"):
+def _regions(tables: Tables) -> list[str]:
+    if not tables.study.has("categories"):
         return []
     return [
         "The overlap of the categories' convex hulls, and their size, were compared with"
-        f" {run.table('regions')['shuffles'].iloc[0]:,} shuffles of the labels."
+        f" {tables.table('regions')['shuffles'].iloc[0]:,} shuffles of the labels."
     ]
 
 
-def _directions(run: Run) -> list[str]:
-    study, used = run.study, run.parameters
+def _directions(tables: Tables) -> list[str]:
+    study = tables.study
+    used = tables.parameters
     if not study.has("features"):
         return []
     features, conditions = (len(study.classes.columns.unique(level)) for level in ("feature", "condition"))
@@ -136,7 +140,8 @@ def _directions(run: Run) -> list[str]:
 
 def _classes(study: Study) -> list[str]:
     """One sentence for each way in which classes were made, with the sizes that they came to."""
-    share, ways = study.parameters.class_share or DEFAULT_SHARE, {}
+    share = study.parameters.class_share or DEFAULT_SHARE
+    ways = {}
     tied = f"cut at {share:.0%} from each end, keeping tied items together"
     given = study.named_classes.columns if study.named_classes is not None and not study.parameters.class_share else []
     for key, signs in study.classes.items():
@@ -176,12 +181,12 @@ def _name(study: Study, keys: Iterable[tuple[str, str]], feature: str) -> str:
     return feature if len(conditions) == study.classes[feature].shape[1] else f"{feature} ({listing(conditions)})"
 
 
-def _resamples(run: Run) -> list[str]:
-    if not run.study.has("raters") or not len(refits := run.table("refits")):
+def _resamples(tables: Tables) -> list[str]:
+    if not tables.study.has("raters") or not len(refits := tables.table("refits")):
         return []
-    blocks = run.table("raters")["block"].nunique()
+    blocks = tables.table("raters")["block"].nunique()
     within = f", within {blocks:,} blocks of raters who shared pairs" if blocks > 1 else ""
-    starts = warm_starts(run.study, run.parameters.dimensions)
+    starts = warm_starts(len(tables.study.pairs.values), tables.parameters.dimensions)
     shaken = {axes: count - 1 for axes, count in starts.items() if count > 1}
     also = f", and in {spans(shaken)} also from at least {min(shaken.values())} random starts" if shaken else ""
     return [
@@ -190,28 +195,30 @@ def _resamples(run: Run) -> list[str]:
     ]
 
 
-def _pictures(run: Run) -> list[str]:
-    if not run.study.has("images"):
+def _pictures(tables: Tables) -> list[str]:
+    if not tables.study.has("images"):
         return []
+    encoders = listing(tables.table("mapping")["encoder"].unique())
     return [
         "Pictures were mapped into each space by kernel ridge regression on image features"
-        f" ({listing(run.table('mapping')['encoder'].unique())}), scored by variance-weighted R² in cross-validation,"
+        f" ({encoders}), scored by variance-weighted R² in cross-validation,"
         " with each regression's settings chosen inside the training folds."
     ]
 
 
-def _verdicts(run: Run) -> list[str]:
-    if run.study.claims is not None:
+def _verdicts(tables: Tables) -> list[str]:
+    if tables.study.claims is not None:
         return []
-    if not has_structure(run.table("structure")):
+    if not has_structure(tables.table("structure")):
         return [f"The test for structure did not reach p ≤ {BEYOND_CHANCE}, so no other claim was judged."]
     return [f"Each kind of claim had to beat chance at p ≤ {BEYOND_CHANCE}, which allows for up to five kinds."]
 
 
-def _documents(run: Run) -> list[str]:
-    used, terms = run.parameters, run.table("terms")
+def _documents(tables: Tables) -> list[str]:
+    used = tables.parameters
+    terms = tables.table("terms")
     return [
-        f"We weighted the term counts of {len(run.study.items):,} documents by positive pointwise mutual"
+        f"We weighted the term counts of {len(tables.study.items):,} documents by positive pointwise mutual"
         " information, and"
         f" reduced the angles between documents to {max(used.dimensions)} dimensions by classical scaling.",
         f"For each of the {len(terms):,} terms in at least {used.min_documents} documents,"

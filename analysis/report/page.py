@@ -8,112 +8,119 @@ from pathlib import Path
 from typing import Any
 
 import nbformat
+import pandas as pd
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from nbconvert import HTMLExporter
 
-from analysis.measures.dimensionality import focus_dimensions
-from analysis.measures.spaces import map_dimensions
-from analysis.measures.structure import has_structure, is_trusted
-from analysis.pipeline.run import Run
-from analysis.pipeline.tables import read_table, table_bytes
-from analysis.report import cautions, findings
-from analysis.report.catalogue import Notebook, notebooks
+from analysis.exports import read_table, table_bytes
+from analysis.report import cautions, findings, links
+from analysis.report.catalogue import Notebook, edited, is_parameters_cell
 from analysis.report.explorer import explorer_data
 from analysis.report.folder import PAGE
 from analysis.report.methods import methods_paragraph
-from analysis.study.model import HOW_TO_ADD
+from analysis.steps.dimensionality import focus_dimensions
+from analysis.steps.spaces import map_dimensions
+from analysis.steps.structure import has_structure, is_trusted
+from analysis.study.model import HOW_TO_ADD, Study
 from analysis.study.summary import describe
+from analysis.tables import Tables
 from analysis.wording import listing
 
 _TEMPLATES = Path(__file__).with_name("templates")
 
 
-def write_page(run: Run) -> None:
-    """Build index.html from the executed notebooks, tables and figures in the run's output folder."""
+def write_page(tables: Tables, notebooks: list[Notebook], output: Path) -> None:
+    """Build index.html from the executed notebooks, tables and figures in `output`."""
     pages = Environment(
         loader=FileSystemLoader(_TEMPLATES), autoescape=True, undefined=StrictUndefined, trim_blocks=True
     )
     exporter = HTMLExporter(template_name="basic", template_file=str(_TEMPLATES / "notebook.html.j2"))
     exporter.exclude_anchor_links = exporter.exclude_input_prompt = exporter.exclude_output_prompt = True
-    study, claims = run.study, run.table("claims")
+    study = tables.study
+    claims = tables.table("claims")
+    ran = [notebook for notebook in notebooks if not notebook.lacking(study)]
     page = pages.get_template("page.html.j2").render(
         study=study,
         facts=describe(study),
-        cautions=opening_cautions(run),
-        summary=_summary(run),
+        cautions=list(filter(None, [*opening_cautions(tables), cautions.own_code(edited(ran))])),
+        summary=_summary(tables),
         over_conditions=findings.over_conditions(study),
-        map_caption=_map_caption(run),
+        map_caption=_map_caption(tables),
         verdicts=[] if claims is None else findings.verdicts(claims, study),
         claims=[] if claims is None else claims.to_dict("records"),
-        figures={path.stem: _address(path.read_bytes(), "image/svg+xml") for path in run.output.glob("figures/*.svg")},
-        methods=methods_paragraph(run),
-        downloads=_downloads(run.output),
-        chapters=[_chapter(run, notebook, exporter) for notebook in notebooks()],
-        explorer=explorer_data(run),
+        figures={path.stem: _address(path.read_bytes(), "image/svg+xml") for path in output.glob("figures/*.svg")},
+        methods=methods_paragraph(tables),
+        downloads=_downloads(output),
+        chapters=[_chapter(study, notebook, output, exporter) for notebook in notebooks],
+        explorer=explorer_data(tables),
         plotly=files("plotly").joinpath("package_data/plotly.min.js").read_text(encoding="utf-8"),
     )
-    (run.output / PAGE).write_text(page, encoding="utf-8")
+    (output / PAGE).write_text(page, encoding="utf-8")
 
 
-def opening_cautions(run: Run) -> list[str]:
+def opening_cautions(tables: Tables) -> list[str]:
     """What a reader must know before any result."""
-    if not run.study.ratings:
+    if not tables.study.ratings:
         return []
     sentences = [
-        cautions.no_structure(run.table("structure")),
-        cautions.opposed_raters(run.table("ceiling")),
-        cautions.level(run.study, run.table("stress"), run.table("item_stress")),
+        cautions.no_structure(tables.table("structure")),
+        cautions.opposed_raters(tables.table("ceiling")),
+        cautions.level(tables.study, tables.table("stress"), tables.table("item_stress")),
     ]
-    if sentences[0] and run.study.claims is not None:
+    if sentences[0] and tables.study.claims is not None:
         sentences[0] += " The study's own claims are judged by their criteria alone, which noise can meet."
     return list(filter(None, sentences))
 
 
-def _summary(run: Run) -> list[str]:
-    if run.study.documents:
-        return findings.terms(run.table("terms"), run.table("term_groups"), run.parameters.false_discovery_rate)
-    stress, structure, dimensionality = map(run.table, ("stress", "structure", "dimensionality"))
+def _summary(tables: Tables) -> list[str]:
+    if tables.study.documents:
+        return findings.terms(
+            tables.table("terms"), tables.table("term_groups"), tables.parameters.false_discovery_rate
+        )
+    stress, structure, dimensionality = map(tables.table, ("stress", "structure", "dimensionality"))
     if not has_structure(structure):
         return []
     sentences = [
-        findings.dimensionality(run.study, dimensionality, structure),
+        findings.dimensionality(tables.study, dimensionality, structure),
         cautions.degeneracy(stress),
         cautions.search(stress),
     ]
-    if run.study.claims is not None and (robustness := run.table("robustness")) is not None:
+    if tables.study.claims is not None and (robustness := tables.table("robustness")) is not None:
         sentences += [
             "Rated features were then sought as directions, and scored by kappa.",
             findings.significance(robustness),
         ]
-    if (mapping := run.table("mapping")) is not None:
+    if (mapping := tables.table("mapping")) is not None:
         sentences.append(findings.mapping(mapping, dimensionality))
     return sentences
 
 
-def _map_caption(run: Run) -> str:
-    if not run.study.ratings:
+def _map_caption(tables: Tables) -> str:
+    if not tables.study.ratings:
         return ""
-    shown, focus = map_dimensions(run.parameters.dimensions), focus_dimensions(run.table("dimensionality"))
+    shown = map_dimensions(tables.parameters.dimensions)
+    focus = focus_dimensions(tables.table("dimensionality"))
     sentences = [f"The {shown}-D space, on its first two axes." if shown > 2 else f"The {shown}-D space."]
-    if not is_trusted(run.table("stress"), run.table("structure"), shown):
+    if not is_trusted(tables.table("stress"), tables.table("structure"), shown):
         return f"{sentences[0]} The ratings do not support this layout."
     sentences.append("Items that were rated alike tend to lie close together.")
-    if run.study.has("features"):
+    if tables.study.has("features"):
         sentences.append(
             "A feature that beats chance here gets an arrow, as long as its correlation with that direction."
         )
-        if run.study.claims is None and (shown != focus or shown > 2):
+        if tables.study.claims is None and (shown != focus or shown > 2):
             sentences.append(
                 f"The claims are judged in the whole {focus}-D space, where a direction can be stronger or weaker."
             )
     return " ".join(sentences)
 
 
-def _chapter(run: Run, notebook: Notebook, exporter: HTMLExporter) -> dict[str, Any]:
+def _chapter(study: Study, notebook: Notebook, output: Path, exporter: HTMLExporter) -> dict[str, Any]:
     chapter = {"name": notebook.name, "question": notebook.question, "body": None}
-    if lacking := [part for part in notebook.needs if not run.study.has(part)]:
+    if lacking := notebook.lacking(study):
         return chapter | {"advice": _advice(lacking)}
-    executed = nbformat.read(run.output / "notebooks" / notebook.path.name, as_version=4)
+    executed = nbformat.read(output / "notebooks" / notebook.path.name, as_version=4)
+    links.for_page(executed)
     executed.cells = _with_parameters_as_run(executed.cells)
     return chapter | {"body": exporter.from_notebook_node(executed)[0]}
 
@@ -129,13 +136,12 @@ def _advice(lacking: list[str]) -> str:
 
 def _with_parameters_as_run(cells: list[nbformat.NotebookNode]) -> list[nbformat.NotebookNode]:
     """papermill adds a cell of values after the defaults. The page gets that one, and the defaults that it leaves."""
-    defaults, injected = (
-        next(cell for cell in cells if tag in cell.metadata.get("tags", []))
-        for tag in ("parameters", "injected-parameters")
-    )
+    injected = next(cell for cell in cells if "injected-parameters" in cell.metadata.get("tags", []))
+    if (defaults := next(filter(is_parameters_cell, cells), None)) is None:
+        return cells
     given = {line.partition(" = ")[0] for line in injected.source.splitlines()}
     left = [line for line in defaults.source.splitlines() if line.partition(" = ")[0] not in given]
-    defaults.source = "\n".join([injected.source.rstrip(), *left])
+    defaults.source = "\n".join([*left, "", injected.source.rstrip()])
     return [cell for cell in cells if cell is not injected]
 
 
@@ -156,7 +162,8 @@ def _without_rater_ids(path: Path) -> bytes:
     if path.suffix != ".csv" or b"rater" not in content.partition(b"\n")[0].split(b","):
         return content
     table = read_table(path)
-    return table_bytes(table.assign(rater=table["number"]).drop(columns="number"))
+    numbers = table.pop("number") if "number" in table else pd.factorize(table["rater"])[0] + 1
+    return table_bytes(table.assign(rater=numbers))
 
 
 def _address(content: bytes, kind: str) -> str:

@@ -6,15 +6,15 @@ from pathlib import Path
 from typing import Any
 
 from analysis.disk import file_digest, files_in, joint_digest
-from analysis.pipeline.identity import versions
+from analysis.identity import PACKAGE, versions
 from analysis.readers.files import matching_files
-from analysis.study.locations import BUNDLED, PACKAGE
+from analysis.study.locations import BUNDLED
 from analysis.study.settings import Parameters, Settings
 
 FORMAT = 1
 
 
-def origin(toml: Path, settings: Settings, asked: Parameters) -> dict[str, Any]:
+def origin(toml: Path, settings: Settings, asked: Parameters, own_notebooks: Path | None) -> dict[str, Any]:
     """The inputs' hashes, the parameters asked for, and the code."""
     folder = toml.parent
     inputs = [toml, *(path for entry in settings.entries() for path in matching_files(folder, entry))]
@@ -27,5 +27,6 @@ def origin(toml: Path, settings: Settings, asked: Parameters) -> dict[str, Any]:
         "inputs": {Path(os.path.relpath(path, folder)).as_posix(): file_digest(path) for path in inputs},
         "asked": asked.model_dump(),
         "code": joint_digest(sorted(code)),
+        "own_notebooks": {path.name: file_digest(path) for path in files_in(own_notebooks)} if own_notebooks else {},
         "versions": {"python": platform.python_version()} | versions(),
     }

@@ -10,6 +10,7 @@ import numpy as np
 from analysis.readers.errors import StudyError, Undecided, toml_line
 from analysis.readers.files import matching_files
 from analysis.readers.reading import Account
+from analysis.report.gathering import copy_in, lies_outside
 from analysis.study.loading import assemble
 from analysis.study.settings import Settings, validated
 
@@ -36,9 +37,15 @@ _PARAMETERS = """
 """
 
 
-def write_study_file(folder: Path, entries: dict[str, str], ask: Callable[[Undecided], Keys] | None = None) -> Path:
-    """Write folder/study.toml. Paths in `entries` are relative to the working folder; the files stay where they are.
+def write_study_file(
+    folder: Path,
+    entries: dict[str, str],
+    ask: Callable[[Undecided], Keys] | None = None,
+    should_copy: Callable[[], bool] = lambda: False,
+) -> Path:
+    """Write folder/study.toml. Paths in `entries` are relative to the working folder.
 
+    If any file lies outside `folder`, `should_copy` decides whether it is copied in.
     `ask` picks one of a question's options. If the files cannot be read, the study.toml is written all the same, with
     any options in comments, and the error is raised.
     """
@@ -46,9 +53,11 @@ def write_study_file(folder: Path, entries: dict[str, str], ask: Callable[[Undec
     folder = folder.expanduser().resolve()
     if os.path.lexists(path := folder / "study.toml"):
         raise StudyError(f"{path} exists, and was left as it is. Edit it, or choose another folder.")
-    paths = {key: _path_from(folder, _located(entries[key], folder)) for key in _PATHS if key in entries}
+    located = {key: _located(entries[key], folder) for key in _PATHS if key in entries}
     folder.mkdir(parents=True, exist_ok=True)
-    keys, fault = _settled(folder, {"title": folder.name} | entries | paths, ask)
+    keys, fault = _settled(folder, {"title": folder.name} | entries | _paths_from(folder, located), ask)
+    if any(lies_outside(entry, folder) for entry in located.values()) and should_copy():
+        keys |= _paths_from(folder, copy_in(located, folder))
     with path.open("x", encoding="utf-8") as file:
         file.write(_text(keys, fault.options if isinstance(fault, Undecided) else []))
     if fault:
@@ -103,6 +112,10 @@ def _located(entry: str, folder: Path) -> Path:
     base = folder if not os.path.lexists(entry) and (folder / entry).exists() else Path()
     matching_files(base, entry)  # refuses an entry that stands for no file
     return (base / Path(entry).expanduser()).resolve()
+
+
+def _paths_from(folder: Path, targets: dict[str, Path]) -> Keys:
+    return {key: _path_from(folder, target) for key, target in targets.items()}
 
 
 def _path_from(folder: Path, target: Path) -> str:

@@ -16,7 +16,8 @@ from analysis.wording import listing
 
 
 def load_ratings(sources: Sequence[Source], reading: Reading, account: Account, largest_group: bool = False) -> Ratings:
-    source, table = name_of(sources), read_ratings(sources, reading, account)
+    source = name_of(sources)
+    table = read_ratings(sources, reading, account)
     ratings = _numbered(source, table, reading.ratings_are)
     first, second, means = ratings.aggregate()
     _look_for_misspellings(
@@ -25,7 +26,8 @@ def load_ratings(sources: Sequence[Source], reading: Reading, account: Account, 
     if problem := why_disconnected(ratings.items, first, second):
         if not largest_group:
             raise Undecided(f"{source}: {problem}", [{"keep_largest_group": True}])
-        groups, whole = linked_groups(len(ratings.items), first, second), ratings
+        groups = linked_groups(len(ratings.items), first, second)
+        whole = ratings
         kept = groups == np.bincount(groups).argmax()
         ratings = _numbered(
             source, table[table[["item_a", "item_b"]].isin(set(whole.items[kept])).all(axis=1)], whole.are
@@ -46,7 +48,8 @@ def _numbered(source: str, table: pd.DataFrame, are: str) -> Ratings:
     within_limit(source, len(distinct), MAX_ITEMS, "items")
     items = pd.Index(in_natural_order(distinct), name="item")
     one, other = items.get_indexer(ends).reshape(2, -1).astype(np.int32)
-    values, people = table["rating"].to_numpy(float), table["rater"].to_numpy(object)
+    values = table["rating"].to_numpy(float)
+    people = table["rater"].to_numpy(object)
     kept = (one != other) & ~np.isnan(values)
     if len(items) < 3 or not kept.any():
         raise StudyError(f"{source}: a space needs ratings of at least 3 items; found {kept.sum()} of {len(items)}.")

@@ -51,7 +51,9 @@ def make_study(**entries: Any) -> Study:
 
 def assemble(settings: Settings, folder: Path, frames: dict[str, pd.DataFrame]) -> Study:
     """Read what `settings` names. An entry in `frames` stands in for the file of that key."""
-    reading, account, notes = settings.reading(), Account(), list[str]()
+    reading = settings.reading()
+    account = Account()
+    notes: list[str] = []
 
     def sources(key: str, patterns: Sequence[str]) -> list[Source]:
         if key in frames:
@@ -64,10 +66,8 @@ def assemble(settings: Settings, folder: Path, frames: dict[str, pd.DataFrame]) 
         source, *others = sources(key, [pattern])
         if others:
             raise StudyError(f"{key}: {pattern!r} stands for several files. Name one.")
-        sheet, with_ratings = (
-            getattr(settings, f"{key}_sheet"),
-            isinstance(source, Path) and pattern in (settings.ratings or ()),
-        )
+        sheet = getattr(settings, f"{key}_sheet")
+        with_ratings = isinstance(source, Path) and pattern in (settings.ratings or ())
         taken = account.keys().get("sheets", []) if with_ratings else []
         grid = read_grid(
             source, key, reading.encoding, sheet, lambda name, grid: name not in taken and names_items(grid, items)
@@ -125,4 +125,4 @@ def assemble(settings: Settings, folder: Path, frames: dict[str, pd.DataFrame]) 
     )
     notes += unused_settings(settings, study.has("features"))
     account.notes += map(Note.plain, notes)
-    return study.with_parameters(n_permutations=settings.parameters.n_permutations)  # which checks them
+    return study.with_parameters()  # which checks them

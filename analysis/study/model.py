@@ -17,7 +17,7 @@ from analysis.study.claims import Claim
 from analysis.study.classes import DEFAULT_SHARE, classes_by_rule, usable
 from analysis.study.notes import unused_parameters
 from analysis.study.published import Published
-from analysis.study.ratings import Ratings
+from analysis.study.ratings import PairValues, Ratings
 from analysis.study.settings import Parameters, ParametersInForce, Variant
 from analysis.study.sizing import sized_for_documents, sized_for_ratings
 
@@ -62,9 +62,16 @@ class Study:
         """The same study under other parameters, such as `dimensions=[2, 3]`."""
         study = replace(self, asked=self.asked.updated(changes))
         study.parameters  # noqa: B018  (refuses values that the study cannot meet)
-        if "n_permutations" in changes and self.ratings:
+        if self.ratings:
             refuse_too_few(study.parameters.n_permutations, self.claims)
         return study
+
+    def under(self, parameters: dict[str, Any]) -> "Study":
+        """The same, for a step's keywords: a value that is in force already is no new choice."""
+        asked = self.asked.updated(parameters).model_dump(include=set(parameters))
+        in_force = self.parameters.model_dump()
+        changes = {name: value for name, value in asked.items() if value != in_force[name]}
+        return self.with_parameters(**changes) if changes else self
 
     @cached_property
     def parameters(self) -> ParametersInForce:
@@ -83,6 +90,11 @@ class Study:
         if self.ratings:
             return sized_for_ratings(self.asked, len(self.items), int(self.ratings.pair[-1]) + 1)
         return sized_for_documents(self.asked, len(self.items))
+
+    @cached_property
+    def pairs(self) -> PairValues:
+        """The dissimilarities as a list of the rated pairs."""
+        return self.require("ratings").aggregate(self.parameters.aggregate)
 
     @cached_property
     def dissimilarities(self) -> pd.DataFrame:
@@ -134,9 +146,13 @@ class Study:
         for (name, condition), values in self.features.items() if self.features is not None else ():
             if (name, condition) not in self.classes.columns:
                 reason = "is constant" if values.nunique() == 1 else "has too few items for two classes of two"
-                where = f" ({condition})" * (self.features.columns.levshape[1] > 1)  # type: ignore[union-attr]
-                notes.append(f"The feature {name}{where} {reason}, and was left out.")
+                notes.append(f"The feature {self.feature_name(name, condition)} {reason}, and was left out.")
         return notes
+
+    def feature_name(self, feature: str, condition: str) -> str:
+        """With its condition, where the study has several."""
+        several = self.features is not None and len(self.features.columns.unique("condition")) > 1
+        return f"{feature} ({condition})" if several else feature
 
     def has(self, part: str) -> bool:
         """Whether the study can feed a need in `HOW_TO_ADD`."""

@@ -29,7 +29,8 @@ def unused_settings(settings: Settings, has_features: bool) -> list[str]:
 
 
 def unused_parameters(asked: Parameters, has: Callable[[str], bool]) -> list[str]:
-    changed, notes = asked.model_dump(exclude_defaults=True), {}
+    changed = asked.model_dump(exclude_defaults=True)
+    notes = {}
     for parts, names in _WORK_FOR.items():
         if not any(map(has, parts)):
             for name in sorted(changed.keys() & names):

@@ -32,7 +32,8 @@ class Published:
 
 def read_published(folder: Path, items: pd.Index, encoding: str) -> Published:
     """Whichever of the known files the folder holds."""
-    published, reading = Published(), Reading(encoding=encoding, missing=[], exclude_items=[])
+    published = Published()
+    reading = Reading(encoding=encoding, missing=[], exclude_items=[])
     for path in sorted(folder.glob("spaces/*D.csv")):
         space = parse_features(read_grid(path, "space", encoding), items, reading, [])
         if space.isna().any(axis=None):
@@ -49,7 +50,8 @@ def read_published(folder: Path, items: pd.Index, encoding: str) -> Published:
 
 
 def _results(grid: Grid, texts: list[str], numbers: list[str]) -> pd.DataFrame:
-    table, columns = grid.table(grid.header_row({"dimensions"}) or 0), {}
+    table = grid.table(grid.header_row({"dimensions"}) or 0)
+    columns = {}
     for name in texts:
         at = table.find(name, None, {name}) if name in _DEFAULTS else table.require(name, None, {name})
         columns[name] = np.full(len(table.body.cells), _DEFAULTS[name]) if at is None else table.body.cells[:, at]

@@ -1,14 +1,28 @@
 """Ratings in one tidy form, and their aggregate."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 
 from analysis.readers.errors import StudyError
 from analysis.readers.names import positions
 from analysis.ties import with_exact_ties
 from analysis.wording import listing
+
+
+class PairValues(NamedTuple):
+    """One dissimilarity for each rated pair, with the numbers of its two items."""
+
+    first: np.ndarray
+    second: np.ndarray
+    values: np.ndarray
+
+    def subset(self, kept: np.ndarray) -> "PairValues":
+        return PairValues(self.first[kept], self.second[kept], self.values[kept])
 
 
 @dataclass(frozen=True)
@@ -50,10 +64,16 @@ class Ratings:
         columns = self.first[kept], self.second[kept], self.rater[kept], self.values[kept]
         return Ratings(self.items, self.raters, *columns, self.are)
 
-    def aggregate(
-        self, how: str = "mean", times: np.ndarray | None = None
-    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The two items and the mean or median dissimilarity of each rated pair. `times` repeats or drops ratings."""
+    def rater_blocks(self) -> np.ndarray:
+        """For each rater, the number of their block: a connected group of raters who share pairs."""
+        people = len(self.raters)
+        pair = self.pair
+        size = people + pair[-1] + 1
+        graph = sparse.coo_array((np.ones(len(pair), bool), (self.rater, people + pair)), shape=(size, size))
+        return pd.factorize(connected_components(graph, directed=False)[1][:people])[0]
+
+    def aggregate(self, how: str = "mean", times: np.ndarray | None = None) -> PairValues:
+        """The mean or median dissimilarity of each rated pair. `times` repeats or drops ratings."""
         kept = np.arange(len(self.values)) if times is None else np.repeat(np.arange(len(self.values)), times)
         first, second, values = self.first[kept], self.second[kept], self.dissimilarities[kept]
         starts = np.flatnonzero(np.r_[True, (np.diff(first) != 0) | (np.diff(second) != 0)])
@@ -63,7 +83,7 @@ class Ratings:
         else:
             values = values[np.lexsort((values, np.repeat(starts, counts)))]
             middle = (values[starts + (counts - 1) // 2] + values[starts + counts // 2]) / 2
-        return first[starts], second[starts], with_exact_ties(middle)
+        return PairValues(first[starts], second[starts], with_exact_ties(middle))
 
     def matrix(self, how: str = "mean") -> pd.DataFrame:
         """Dissimilarities, labelled by item. NaN is a missing pair."""

@@ -85,7 +85,7 @@ class Parameters(Section):
     learner: Learner = "svm"
     split_by: str | None = None
     n_folds: Annotated[int, Field(ge=2, le=100)] = 5
-    n_permutations: Annotated[int, Field(ge=1, le=1_000_000)] | None = None
+    n_permutations: Annotated[int, Field(ge=1, le=1_000_000)] | None = 1000
     n_resamples: Annotated[int, Field(ge=2, le=100_000)] | None = None
     encoders: Annotated[Names, Field(min_length=1)] | None = None
     min_documents: Annotated[int, Field(ge=5)] | None = None
@@ -94,8 +94,13 @@ class Parameters(Section):
     example_term: str | None = None
     example_documents: Annotated[list[str], Field(min_length=2, max_length=2)] | None = None
 
+    @property
+    def chosen(self) -> dict[str, Any]:
+        """The values that the user gave, whether or not they equal the defaults."""
+        return self.model_dump(exclude_unset=True, exclude_none=True)
+
     def updated(self, changes: dict[str, Any]) -> "Parameters":
-        return validated(Parameters, self.model_dump() | changes, "parameters")
+        return validated(Parameters, self.chosen | changes, "parameters")
 
 
 class ParametersInForce(Parameters):

@@ -21,7 +21,9 @@ def most_dimensions(items: int, pairs: int, pairs_per_coordinate: int) -> int:
 
 def sized_for_ratings(asked: Parameters, items: int, pairs: int) -> tuple[ParametersInForce, list[str]]:
     """Fill in what was left open, and say where the sweep had to stop."""
-    notes, sound, possible = [], most_dimensions(items, pairs, 2), most_dimensions(items, pairs, 1)
+    notes = []
+    sound = most_dimensions(items, pairs, 2)
+    possible = most_dimensions(items, pairs, 1)
     if asked.dimensions and max(asked.dimensions) > possible:
         raise StudyError(
             f"dimensions: {pairs:,} rated pairs of {items} items can fix at most {possible} dimensions, "
@@ -52,12 +54,14 @@ def sized_for_documents(asked: Parameters, documents: int) -> tuple[ParametersIn
     if asked.dimensions and max(asked.dimensions) >= documents:
         raise StudyError(f"dimensions: {documents} documents give at most {documents - 1} dimensions. Ask for fewer.")
     top = max(2, min(_TERM_DIMENSIONS, documents // 5))
-    notes = [f"The space has {top} dimensions, a fifth of the number of documents."] * (top < _TERM_DIMENSIONS)
+    notes = []
+    if top < _TERM_DIMENSIONS and not asked.dimensions:
+        notes.append(f"The space has {top} dimensions, a fifth of the number of documents.")
     defaults = {
         "dimensions": [*(axes for axes in (5, 10, 20) if axes < top), top],
         "min_documents": max(10, documents // 100),
     }
-    return _filled(asked, defaults), [] if asked.dimensions else notes
+    return _filled(asked, defaults), notes
 
 
 def _filled(asked: Parameters, defaults: dict[str, Any]) -> ParametersInForce:

@@ -8,12 +8,16 @@ from analysis.wording import listing
 
 def describe(study: Study) -> dict[str, str]:
     """Headings and what stands under each."""
-    lines = {"study": study.title + " (simulated data)" * (study.simulated and "simulated" not in study.title.lower())}
+    lines = {"study": study.title}
+    if study.simulated and "simulated" not in study.title.lower():
+        lines["study"] += " (simulated data)"
     lines["items"] = f"{len(study.items):,}: {listing(study.items)}"
     if ratings := study.ratings:
-        counts, possible = np.bincount(ratings.pair), len(study.items) * (len(study.items) - 1) // 2
-        each = f"{counts.min()}" + f" to {counts.max()}" * bool(np.ptp(counts))
-        missing, values = possible - len(counts), ratings.values
+        counts = np.bincount(ratings.pair)
+        each = f"{counts.min()} to {counts.max()}" if np.ptp(counts) else f"{counts.min()}"
+        possible = len(study.items) * (len(study.items) - 1) // 2
+        missing = possible - len(counts)
+        values = ratings.values
         lines["ratings"] = (
             f"{len(values):,} {ratings.are} from {values.min():.4g} to {values.max():.4g}, mean {values.mean():.4g}"
         )
@@ -29,7 +33,8 @@ def describe(study: Study) -> dict[str, str]:
     if study.has("features"):
         features, conditions = (study.classes.columns.unique(level) for level in ("feature", "condition"))
         lines["features"] = f"{len(features)}: {listing(features, 30)}"
-        lines |= {"conditions": listing(conditions)} if len(conditions) > 1 else {}
+        if len(conditions) > 1:
+            lines["conditions"] = listing(conditions)
     if study.images:
         lines["pictures"] = f"{len(study.images):,}"
     return lines

@@ -11,10 +11,13 @@ def group_directions(
     The first centre is the best term. Each next one is the term least like any centre so far, until every term that
     may lead is within `cosine` of a centre. Then each term that may join goes to its nearest centre.
     """
-    group, leaders, members = np.full(len(units), -1), np.flatnonzero(may_lead), np.flatnonzero(may_join)
+    group = np.full(len(units), -1)
+    leaders = np.flatnonzero(may_lead)
+    members = np.flatnonzero(may_join)
     if not len(leaders):
         return group
-    candidates, centres = units[leaders], [scores[leaders].argmax()]
+    candidates = units[leaders]
+    centres = [scores[leaders].argmax()]
     nearest = np.full(len(leaders), -np.inf)
     while True:
         nearest = np.maximum(nearest, candidates @ candidates[centres[-1]])

@@ -1,41 +1,52 @@
 """Do the named coordinates predict labels that the method never saw?"""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from sklearn.tree import DecisionTreeClassifier
 
+from analysis.cache import cached
 from analysis.hyperplanes.kappa import kappa
 from analysis.hyperplanes.svm import linear_svms
-from analysis.measures.held_out import held_out_kappas
-from analysis.measures.spaces import Spaces
-from analysis.measures.streams import deal, stream
 from analysis.scaling.descent import normalised
+from analysis.stats.held_out import held_out_kappas
+from analysis.stats.streams import deal, stream
+from analysis.steps.spaces import Spaces
 from analysis.study.model import Study
 
 _TREES = {"one threshold": 1, "tree of depth 3": 3}
 
 
-def predict_labels(study: Study, term_spaces: Spaces, term_groups: pd.DataFrame) -> pd.DataFrame:
+def predict_labels(study: Study, term_spaces: Spaces, term_groups: pd.DataFrame, **parameters: Any) -> pd.DataFrame:
     """Held-out kappa for each feature's classes, from the raw axes and from the named coordinates.
 
     A linear SVM can use any direction, so naming gains it little. The gain is for rules that a person can read.
     """
+    study = study.under(parameters)
     study.require("features")
-    space, used, labels = term_spaces[max(term_spaces)], study.parameters, study.classes.to_numpy()
-    folds, keys, parts = (
-        deal(len(space), used.n_folds, stream(used.seed, "labels")),
-        study.classes.columns.to_frame(index=False),
-        [],
-    )
+    used = study.parameters
+    space = term_spaces[max(term_spaces)]
+    return predict_classes(space, term_groups, study.classes, C=used.C, n_folds=used.n_folds, seed=used.seed)
+
+
+@cached
+def predict_classes(
+    space: pd.DataFrame, groups: pd.DataFrame, classes: pd.DataFrame, *, C: float, n_folds: int, seed: int
+) -> pd.DataFrame:
+    labels = classes.to_numpy()
+    folds = deal(len(space), n_folds, stream(seed, "labels"))
+    keys = classes.columns.to_frame(index=False)
     inputs = {"raw space": normalised(space.to_numpy())}
-    if len(term_groups):
-        inputs["named coordinates"] = normalised(space.to_numpy() @ term_groups[space.columns].to_numpy().T)
+    if len(groups):
+        inputs["named coordinates"] = normalised(space.to_numpy() @ groups[space.columns].to_numpy().T)
 
     def balanced_svms(points: np.ndarray, training: np.ndarray) -> np.ndarray:
-        coef, intercept = linear_svms(points, training, used.C, "balanced", n_jobs=1)
+        coef, intercept = linear_svms(points, training, C, "balanced", n_jobs=1)
         return points @ coef.T + intercept
 
+    parts = []
     for name, points in inputs.items():
         kappas = {
             rule: [_tree_kappa(points, signs, folds, depth) for signs in labels.T] for rule, depth in _TREES.items()

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from analysis.measures.spaces import Spaces
 from analysis.readers.errors import StudyError, suggestion
 from analysis.readers.names import positions
+from analysis.steps.spaces import Spaces
 
 _LEADING_GROUPS = 30
 
@@ -41,7 +41,8 @@ class TermQuestions:
 
     def like(self, document: str, more: str, count: int = 10, by: float = 1.0) -> pd.DataFrame:
         """Like this one, but funnier: the nearest documents among those at least `by` further along the term."""
-        document, along = self._document(document), self.along(more)
+        document = self._document(document)
+        along = self.along(more)
         table = pd.DataFrame(
             {"distance": np.linalg.norm(self.space - self.space.loc[document], axis=1), "gain": along - along[document]}
         )

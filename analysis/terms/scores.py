@@ -10,7 +10,7 @@ from scipy import sparse
 
 from analysis.hyperplanes.kappa import kappa
 from analysis.hyperplanes.svm import linear_svms
-from analysis.measures.streams import deal, stream
+from analysis.stats.streams import deal, stream
 from analysis.terms.space import document_space
 
 TERM_FOLDS = 5
@@ -30,7 +30,8 @@ def published_scores(
     points: np.ndarray, counts: sparse.csc_array, C: float, n_jobs: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """For each column of `counts`, a balanced SVM's normal and its kappa on the documents that it was trained on."""
-    normals, kappas, size = [], [], 8 * max(1, _LABELS_AT_ONCE // len(points))
+    normals, kappas = [], []
+    size = 8 * max(1, _LABELS_AT_ONCE // len(points))
     for start in range(0, counts.shape[1], size):
         labels = _labels(counts[:, start : start + size])
         coef, intercept = linear_svms(points, labels, C, "balanced", n_jobs)
@@ -46,12 +47,14 @@ def term_folds(terms: pd.Index, in_documents: np.ndarray, seed: int) -> tuple[np
     fold of its rarer word.
     """
     scored_in = np.array([zlib.crc32(f"{seed} {term}".encode()) % TERM_FOLDS for term in terms])
-    left_out, place = np.zeros((TERM_FOLDS, len(terms)), bool), {term: at for at, term in enumerate(terms)}
+    left_out = np.zeros((TERM_FOLDS, len(terms)), bool)
+    place = {term: at for at, term in enumerate(terms)}
     for at, term in enumerate(terms):
         words = sorted(
             (place[word] for word in term.split() if word in place), key=lambda word: in_documents[word]
         ) or [at]
-        scored_in[at], left_out[scored_in[words], at] = scored_in[words[0]], True
+        scored_in[at] = scored_in[words[0]]
+        left_out[scored_in[words], at] = True
     return scored_in, left_out
 
 
@@ -71,12 +74,15 @@ def fair_scores(
     The decoys are meaningless terms, as frequent as the real ones, that go through the same steps. There are
     `decoys` of each of two kinds, in turn: sprinkled in proportion to length, and regardless of it.
     """
-    rng, rest = stream(seed, "terms", fold), counts[:, ~left_out]
+    rng = stream(seed, "terms", fold)
+    rest = counts[:, ~left_out]
     space = document_space(rest, max(dimensions))
     counted, implied = _log_lengths(rest.sum(axis=1), space)
-    real, count = _labels(counts[:, scored]), len(space)
+    real = _labels(counts[:, scored])
+    count = len(space)
     labels = np.hstack([real, _decoys(np.exp(implied), rng.choice((real > 0).sum(axis=0), 2 * decoys), rng)])
-    folds, bands = deal(count, document_folds, rng), int(np.clip(count // _DOCUMENTS_PER_BAND, 2, _MOST_BANDS))
+    folds = deal(count, document_folds, rng)
+    bands = int(np.clip(count // _DOCUMENTS_PER_BAND, 2, _MOST_BANDS))
     band = np.lexsort((rng.random(count), (counted + implied).round(9))).argsort() * bands // count
     scores = np.array(
         [banded_agreement(_held_out(space[:, :axes], labels, folds, C), labels > 0, band) for axes in dimensions]
@@ -112,7 +118,8 @@ def _log_lengths(totals: np.ndarray, space: np.ndarray) -> tuple[np.ndarray, np.
     The count is noisy. Among documents of one count the space can still tell the longer, and a term that merely
     follows length would pass for a direction if the bands and the decoys ignored that.
     """
-    counted, design = np.log1p(totals), np.c_[space, np.ones(len(space))]
+    counted = np.log1p(totals)
+    design = np.c_[space, np.ones(len(space))]
     solve = np.linalg.pinv(design)
     leverage = (design * solve.T).sum(axis=1).clip(max=0.99)
     return counted, (counted - (counted - design @ (solve @ counted)) / (1 - leverage)).clip(0, counted.max())
@@ -137,11 +144,9 @@ def _held_out(points: np.ndarray, labels: np.ndarray, folds: np.ndarray, C: floa
         both = np.flatnonzero(np.ptp(labels[~test], axis=0))
         training = labels[~test][:, both]
         coef = linear_svms(points[~test], training, C, "balanced", n_jobs=1)[0]
-        ranked, rows, positives = (
-            np.sort(coef @ points[~test].T, axis=1),
-            np.arange(len(both)),
-            (training > 0).sum(axis=0),
-        )
+        ranked = np.sort(coef @ points[~test].T, axis=1)
+        rows = np.arange(len(both))
+        positives = (training > 0).sum(axis=0)
         thresholds = (ranked[rows, -positives] + ranked[rows, -positives - 1]) / 2
         predicted[np.ix_(test, both)] = points[test] @ coef.T > thresholds
     return predicted

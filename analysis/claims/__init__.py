@@ -1,0 +1,1 @@
+"""Criteria, verdicts, and the published results that they are compared with."""

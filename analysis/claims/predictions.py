@@ -1,0 +1,193 @@
+"""The verdicts of a study without a claims file: the predictions of conceptual spaces, each tested against chance.
+
+Structure is tested first, and nothing else is judged without it. docs/methods.md explains the error rates.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import pandas as pd
+
+from analysis.steps.dimensionality import focus_dimensions, p_tau_above
+from analysis.steps.directions import mean_kappas
+from analysis.steps.distances import best_baselines, plain_space_taus
+from analysis.steps.grades import FOUND, HOLDS, NOT_SHOWN, WEAK, grade_directions, reaches
+from analysis.steps.spaces import is_degenerate
+from analysis.steps.structure import has_structure
+from analysis.study.chance import BEYOND_CHANCE
+from analysis.study.model import Study
+from analysis.wording import listing, number, p_value, told_apart
+
+NOT_JUDGED = "not judged"
+_LEVEL = f"p ≤ {BEYOND_CHANCE}"
+_OPPOSED = -0.5  # a correlation
+_OVERLAP_TO_TEST = 5  # overlap can only be low by merit where shuffled labels give some
+
+
+class Verdict(NamedTuple):
+    """A row of the claims table. `effect` is the size of the result in a few words."""
+
+    claim: str
+    criterion: str
+    published: str = ""
+    rerun: str = ""
+    verdict: str = NOT_JUDGED
+    held_out: str = ""
+    verdict_held_out: str = NOT_JUDGED
+    note: str = ""
+    effect: str = ""
+
+    def unjudged(self, reason: str) -> "Verdict":
+        return Verdict(self.claim, self.criterion, self.published, rerun=reason, note=self.note)
+
+
+def judge_predictions(
+    study: Study,
+    structure: pd.DataFrame,
+    stress: pd.DataFrame,
+    dimensionality: pd.DataFrame,
+    distances: pd.DataFrame,
+    directions: pd.DataFrame | None,
+    robustness: pd.DataFrame | None,
+    regions: pd.DataFrame | None,
+) -> list[Verdict]:
+    axes = focus_dimensions(dimensionality)
+    taus = plain_space_taus(distances).loc[axes]
+    baselines = best_baselines(distances)["tau"]
+    first = _distance(study, axes, structure.iloc[0], taus)
+    others = []
+    if len(baselines):
+        others.append(_beyond_baselines(study, axes, taus["tau_held_out"], baselines))
+    if regions is not None:
+        by_axes = regions.set_index("dimensions")
+        sound = stress.loc[~stress["degenerate"], "dimensions"]
+        others += [_size(axes, by_axes.loc[axes]), _overlap(by_axes[by_axes.index.isin(sound)].loc[:axes])]
+    if directions is not None:
+        others += _directions(study, axes, directions, robustness)
+    if is_degenerate(stress, axes):
+        return [one.unjudged(f"the space is degenerate in {axes}-D") for one in [first, *others]]
+    if not has_structure(structure):
+        unshown = first._replace(verdict_held_out=NOT_JUDGED, held_out="", effect="")
+        return [unshown, *(one.unjudged("the ratings show no structure") for one in others)]
+    return [first, *others]
+
+
+def _against_chance(p: float) -> str:
+    return HOLDS if p <= BEYOND_CHANCE else NOT_SHOWN
+
+
+def _p(p: float, shuffles: int | None = None) -> str:
+    return p_value(p, BEYOND_CHANCE, shuffles)
+
+
+def _distance(study: Study, axes: int, structure: pd.Series, taus: pd.Series) -> Verdict:
+    fit, by_chance = told_apart(structure["stress"], structure["stress_shuffled"])
+    verdict = Verdict(
+        "Distance tracks dissimilarity",
+        f"a {structure['dimensions']}-D space fits the ratings better than it fits shuffled ones; out of sample, tau on"
+        f" held-out pairs in {axes}-D is above 0 (each {_LEVEL})",
+        rerun=f"stress {fit}, against {by_chance} when shuffled, {_p(structure['p_value'], structure['shuffles'])}",
+        verdict=_against_chance(structure["p_value"]),
+    )
+    if pd.isna(tau := taus["tau_held_out"]):
+        return verdict._replace(held_out="too few pairs to hold any out")
+    p = p_tau_above(study, tau, 0)
+    return verdict._replace(
+        held_out=f"tau {number(tau, 0)}, {_p(p)}",
+        verdict_held_out=_against_chance(p),
+        effect=f"held-out tau {number(tau, 0)}",
+    )
+
+
+def _beyond_baselines(study: Study, axes: int, tau: float, baselines: pd.Series) -> Verdict:
+    """Judged on held-out pairs alone: on the pairs that it was fitted to, even a space of noise beats a baseline."""
+    verdict = Verdict(
+        f"The space predicts dissimilarity better than the {listing(baselines.index)}",
+        f"in {axes}-D, tau on held-out pairs is above the best baseline's ({_LEVEL})",
+    )
+    if pd.isna(tau):
+        return verdict.unjudged("too few pairs to hold any out")
+    p = p_tau_above(study, tau, max(baselines.max(), 0))
+    ours, theirs = told_apart(tau, baselines.max())
+    values = f"held-out tau {ours}, against {theirs} for the {baselines.idxmax()}"
+    if tau > baselines.max():
+        values += f", {_p(p)}"
+    return verdict._replace(
+        rerun=values,
+        verdict=_against_chance(p),
+        held_out=values,
+        verdict_held_out=_against_chance(p),
+        effect=f"tau {ours} against {theirs}",
+    )
+
+
+def _size(axes: int, row: pd.Series) -> Verdict:
+    size, by_chance = told_apart(row["size"], row["size_shuffled"])
+    return Verdict(
+        "Categories are more compact than chance",
+        f"in {axes}-D, items lie closer to their category's centre than with shuffled labels ({_LEVEL})",
+        rerun=f"mean distance {size}, against {by_chance} when shuffled, {_p(row['size_p'], row['shuffles'])}",
+        verdict=_against_chance(row["size_p"]),
+        effect=_change(row["size"] / row["size_shuffled"], "smaller", "larger"),
+    )
+
+
+def _overlap(regions: pd.DataFrame) -> Verdict:
+    """In the largest of these spaces that can tell."""
+    claim = "Categories overlap less than chance"
+    fewer = "fewer items lie inside another category's convex hull"
+    testable = regions[regions["overlap_shuffled"] >= _OVERLAP_TO_TEST]
+    if not len(testable):
+        return Verdict(claim, f"{fewer} than with shuffled labels", rerun="even shuffled labels hardly overlap")
+    axes, row = testable.index[-1], testable.iloc[-1]
+    by_chance = number(row["overlap_shuffled"], row["overlap"], digits=1)
+    return Verdict(
+        claim,
+        f"in {axes}-D, {fewer} than with shuffled labels ({_LEVEL})",
+        rerun=f"overlap {row['overlap']}, against {by_chance} when shuffled, {_p(row['overlap_p'], row['shuffles'])}",
+        verdict=_against_chance(row["overlap_p"]),
+        effect=f"{_change(row['overlap'] / row['overlap_shuffled'], 'less', 'more')} in {axes}-D",
+    )
+
+
+def _change(ratio: float, lower: str, higher: str) -> str:
+    return f"{number(100 * abs(1 - ratio), 0, 100, digits=0)}% {lower if ratio <= 1 else higher}"
+
+
+def _directions(
+    study: Study, axes: int, directions: pd.DataFrame, robustness: pd.DataFrame | None
+) -> Iterator[Verdict]:
+    grades = grade_directions(study, directions, axes)
+    held_out = None if robustness is None else mean_kappas(robustness, "kappa_held_out")[axes]
+    for name, row in grades.iterrows():
+        conditions = len(study.classes[name].columns)
+        kappa = f"mean kappa over {conditions} conditions" if conditions > 1 else "kappa"
+        verdict = Verdict(
+            f"{name} is a direction",
+            f"in {axes}-D, it changes across the space by more than chance ({_LEVEL}), and {kappa} reaches {FOUND}",
+            rerun=f"{kappa} {number(row['kappa'], FOUND, 1)}; R² {row['trend_r2']:.2f}, {_p(row['trend_p'])}",
+            verdict=row["grade"],
+            note=_opposed_conditions(study.require("features")[name]),
+            effect=f"{kappa} {number(row['kappa'], FOUND, 1)}" if row["grade"] != NOT_SHOWN else "",
+        )
+        if held_out is not None:
+            value = number(held_out[name], FOUND, 1)
+            verdict = verdict._replace(
+                held_out=f"{kappa} {value}",
+                verdict_held_out=_grade_held_out(row["grade"], held_out[name]),
+                effect=f"{verdict.effect}, held out {value}" if verdict.effect else "",
+            )
+        yield verdict
+
+
+def _opposed_conditions(values: pd.DataFrame) -> str:
+    correlations = values.corr().stack().dropna()
+    if not len(correlations) or correlations.min() > _OPPOSED:
+        return ""
+    return f"Its conditions {listing(correlations.idxmin())} run opposite ways (r = {number(correlations.min())})."
+
+
+def _grade_held_out(grade: str, kappa: float) -> str:
+    if grade == NOT_SHOWN or kappa <= 0:
+        return NOT_SHOWN
+    return HOLDS if reaches(kappa, FOUND) else WEAK

@@ -1,0 +1,1 @@
+"""The one way in which steps fit spaces to judgements, whatever their kind."""

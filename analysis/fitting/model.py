@@ -1,0 +1,82 @@
+"""What a step may ask of judgements. A new kind of judgement, or a new way to fit one, implements `SpaceModel`."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple, Protocol, Self
+
+import numpy as np
+import pandas as pd
+
+
+class Fit(NamedTuple):
+    points: np.ndarray  # items × dimensions
+    stress: float
+    starts_agreeing: int
+    degenerate: bool
+    item_stress: np.ndarray  # each item's share
+
+
+class Refit(NamedTuple):
+    points: np.ndarray
+    stress: float
+
+
+class Folds(NamedTuple):
+    fold: np.ndarray  # for each unit, or -1 if it is never held out
+    usable: list[int]  # the folds that can be scored
+
+
+class SpaceModel(Protocol):
+    """Judgements of some items, with the way in which spaces are fitted to them.
+
+    A unit is what can be held out by itself. For ratings, it is a pair. An implementation is a dataclass, so that the
+    cache knows it by its fields.
+    """
+
+    @property
+    def items(self) -> pd.Index: ...
+
+    @property
+    def level(self) -> str:
+        """Tells the `candidates` apart in the stress table."""
+
+    @property
+    def units(self) -> int: ...
+
+    @property
+    def judgements(self) -> int:
+        """How many single judgements were read."""
+
+    def candidates(self) -> Sequence[Self]:
+        """The models to try in turn, until one gives sound spaces. Only these can be fitted."""
+
+    def fit(self, dimensions: Sequence[int], n_init: int, seed: int, n_jobs: int) -> dict[int, Fit]:
+        """The best space in each dimensionality."""
+
+    def refit(
+        self, dimensions: Sequence[int], n_init: int, seed: int, starts: Mapping[int, np.ndarray] | None = None
+    ) -> dict[int, Refit]:
+        """A quick fit on one core, for a fold, a resample or a shuffle. It tries `starts` first."""
+
+    def deal(self, n_folds: int, rng: np.random.Generator) -> Folds:
+        """Folds such that the items hang together without any one of them."""
+
+    def subset(self, units: np.ndarray) -> Self:
+        """The model of some units alone, to fit or to score."""
+
+    def score(self, points: np.ndarray) -> float:
+        """How well a space predicts these judgements."""
+
+    def rater_blocks(self) -> np.ndarray:
+        """For each rater, the number of the group within which they can be resampled."""
+
+    def resampled(self, times: np.ndarray) -> Self | None:
+        """With each rater counted so many times. None if what is left cannot be fitted."""
+
+    def for_shuffling(self, kept_items: np.ndarray, rng: np.random.Generator) -> Self:
+        """The judgements among some items, in a form that is quick to refit and that noise cannot fit perfectly."""
+
+    def shuffled(self, rng: np.random.Generator) -> Self:
+        """The same answers, given to other questions."""
+
+    def is_flat(self) -> bool:
+        """Whether the judgements are all alike, so that there is nothing to fit."""

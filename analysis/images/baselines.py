@@ -1,0 +1,48 @@
+"""How well do the pictures alone predict the ratings?"""
+
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from skimage import color, measure
+
+from analysis.cache import cached
+from analysis.images.descriptors import SIDE
+from analysis.images.encoders import CLASSICAL, encode_pictures, encoders_of
+from analysis.readers.pictures import open_picture
+from analysis.steps.distances import Predictor, score_predictors
+from analysis.study.model import Study
+
+_SHRINKING = {"minimum": np.min, "mean": np.mean, "median": np.median, "maximum": np.max}
+_GRIDS = (4, 8, 16)
+
+
+def score_picture_baselines(
+    study: Study, cache: Path | None = None, n_jobs: int = -1, **parameters: Any
+) -> pd.DataFrame:
+    """Tau of the pixels, in greyscale and shrunk block by block, and of each network's last hidden layer."""
+    study = study.under(parameters)
+    used = study.parameters
+    paths = list(study.require("images").values())
+    predictors = [
+        Predictor("pixels", f"block {name}", pixels)
+        for name, grids in shrink_pictures(paths).items()
+        for pixels in grids
+    ]
+    for name, encoder in encoders_of(study).items():
+        if encoder not in CLASSICAL:
+            predictors.append(Predictor("network", name, encode_pictures(paths, encoder, cache)[-1].astype(float)))
+    return score_predictors(study.pairs, predictors, n_folds=used.n_folds, seed=used.seed, n_jobs=n_jobs)
+
+
+@cached
+def shrink_pictures(paths: list[Path]) -> dict[str, list[np.ndarray]]:
+    """By the way of shrinking a block: pictures × cells, for each size of grid."""
+    grey = np.array([color.rgb2gray(np.asarray(open_picture(path, SIDE))) for path in paths])
+    shrunk: dict[str, list[np.ndarray]] = {name: [] for name in _SHRINKING}
+    for name, grid in product(_SHRINKING, _GRIDS):
+        cells = measure.block_reduce(grey, (1, SIDE // grid, SIDE // grid), _SHRINKING[name])
+        shrunk[name].append(cells.reshape(len(grey), -1))
+    return shrunk

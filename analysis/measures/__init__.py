@@ -1,1 +1,0 @@
-"""One module per question. Each takes a study and earlier results, and returns tidy tables."""

@@ -1,0 +1,48 @@
+"""The settings of a report as a study.toml of its own, from which the same report can be made again."""
+
+import glob
+import os
+from pathlib import Path
+from typing import Any
+
+from analysis.readers.errors import toml_line
+from analysis.study.settings import Parameters, Settings
+
+SETTINGS = "study-as-run.toml"
+_PATHS = ("ratings", "documents", "features", "items", "classes", "images", "claims", "published")
+
+
+def settings_as_run(settings: Settings, asked: Parameters, used: Parameters, home: Path, output: Path) -> str:
+    """`home` is the study's folder. The paths are rewritten to start from `output`."""
+
+    def moved(entry: Any) -> Any:
+        if isinstance(entry, list):
+            return list(map(moved, entry))
+        if Path(entry).expanduser().is_absolute():
+            return entry
+        if (home / entry).exists():
+            return Path(os.path.relpath(home / entry, output)).as_posix()
+        return Path(glob.escape(os.path.relpath(home, output)), entry).as_posix()
+
+    def table(keys: dict[str, Any]) -> list[str]:
+        return [toml_line(key, moved(value) if key in _PATHS else value) for key, value in keys.items()]
+
+    given: dict[str, Any] = {"title": home.name}
+    given |= settings.model_dump(exclude_unset=True, exclude_none=True, exclude={"parameters"})
+    variants = given.pop("variants") if settings.variants else []
+    chosen = asked.chosen
+    if asked.encoders:
+        chosen["encoders"] = [moved(name) if (home / name).is_dir() else name for name in asked.encoders]
+    defaults = used.model_dump(exclude_none=True, exclude=set(chosen))
+    lines = [
+        "# The settings of this report, with any -p. To make it again: shape-space report PATH-OF-THIS-FILE",
+        *table(given),
+        "",
+        "[parameters]",
+        *table(chosen),
+        "# The others were left to their defaults, which came to:",
+        *(f"# {line}" for line in table(defaults)),
+    ]
+    for variant in variants:
+        lines += ["", "[[variants]]", *table(variant)]
+    return "\n".join(lines) + "\n"

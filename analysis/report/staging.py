@@ -1,0 +1,72 @@
+"""Making a whole report in a workspace, from which it is then published."""
+
+import os
+from pathlib import Path
+
+import nbformat
+from joblib import cpu_count
+
+from analysis.readers.pictures import check_pictures
+from analysis.report import links
+from analysis.report.aliases import without_paths
+from analysis.report.catalogue import Notebook, notebooks
+from analysis.report.execution import Executor
+from analysis.report.folder import OutputFolder
+from analysis.study.loading import load_study
+from analysis.study.settings import Parameters
+from analysis.tables import Tables
+
+
+def stage_report(
+    workspace: Path,
+    toml: Path,
+    asked: Parameters,
+    folder: OutputFolder,
+    jobs: int | None,
+    scheduler: str | None,
+    own_notebooks: Path | None,
+) -> Parameters:
+    """Make the report under workspace/output, and return the parameters that were in force."""
+    study = load_study(toml, **asked.chosen)
+    jobs = jobs or cpu_count()
+    check_pictures(study.images or {})
+    for note in study.notes:
+        folder.tell(f"Note: {note}")
+    listed = notebooks(own_notebooks)
+    chosen = [notebook for notebook in listed if not notebook.lacking(study)]
+    folder.refuse_foreign([f"notebooks/{notebook.path.name}" for notebook in chosen])
+    folder.tell(f"{study.title}: running {len(chosen)} of the notebooks.")
+    environment = {
+        "SHAPE_SPACE_CACHE": os.path.relpath(folder.cache, workspace),
+        "SHAPE_SPACE_SCHEDULER": scheduler or "",
+        "SHAPE_SPACE_MODULES": str(own_notebooks or ""),
+    }
+    executor = Executor(workspace, environment)
+    passed = without_paths(study, toml, asked.chosen, workspace) | {"output": "output", "n_jobs": jobs}
+    executor.run_all(
+        chosen, passed, jobs, lambda notebook, seconds: folder.tell(f"  {notebook.name} done in {seconds:.0f} s")
+    )
+    for message in dict.fromkeys(executor.messages):
+        folder.tell(f"Warning from a notebook: {message}")
+    _collect(chosen, workspace)
+
+    # Only now, so that the kernels need not wait for these imports.
+    from analysis.report.page import opening_cautions, write_page
+    from analysis.steps.spaces import fitted_level
+
+    tables = Tables(study, folder.cache, jobs, scheduler)
+    write_page(tables, listed, workspace / "output")
+    for caution in opening_cautions(tables):
+        folder.tell(f"Note: {caution}")
+    if study.ratings:
+        study = study.with_parameters(level=fitted_level(tables.table("stress")))
+    return study.parameters
+
+
+def _collect(executed: list[Notebook], workspace: Path) -> None:
+    names = [notebook.path.name for notebook in executed]
+    (workspace / "output" / "notebooks").mkdir(parents=True)
+    for name in names:
+        notebook = nbformat.read(workspace / name, as_version=4)
+        links.for_copies(notebook, names, with_docs=False)
+        nbformat.write(notebook, workspace / "output" / "notebooks" / name)

@@ -1,0 +1,19 @@
+"""How far groups of points overlap, and how far they spread."""
+
+import numpy as np
+
+from analysis.stats.kernels.hulls import count_intruders
+
+
+def overlap_and_spread(clouds: np.ndarray, edges: np.ndarray) -> np.ndarray:
+    """2 × clouds × groups: intruders in the hull, and the members' summed distance from their centroid.
+
+    Group g is the points from edges[g] up to edges[g + 1].
+    """
+    clouds = np.array(clouds, float, order="C")
+    sizes = np.diff(edges)
+    counts = np.zeros((len(clouds), len(sizes)))
+    count_intruders(clouds, edges.astype(np.int64), np.empty((clouds.shape[2] + 2, sizes.max() + 1)), counts)
+    centroids = np.add.reduceat(clouds, edges[:-1], axis=1) / sizes[:, None]
+    distances = np.linalg.norm(clouds - np.repeat(centroids, sizes, axis=1), axis=2)
+    return np.array([counts, np.add.reduceat(distances, edges[:-1], axis=1)])

@@ -1,0 +1,75 @@
+"""How far raters agree, which bounds how well any model can predict them."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from analysis.cache import cached
+from analysis.stats.correlation import spearman
+from analysis.stats.resamples import random_halves
+from analysis.stats.streams import stream
+from analysis.study.model import Study
+from analysis.study.ratings import Ratings
+
+_SPLITS = 20
+
+
+class Agreement(NamedTuple):
+    raters: pd.DataFrame
+    ceiling: pd.DataFrame
+
+
+def rater_agreement(study: Study, **parameters: Any) -> Agreement:
+    """Each rater's Spearman correlation with the mean of the others and of all, and the mean matrix's reliability.
+
+    The two averages are the lower and upper noise ceiling for predicting one rater. The ceiling for predicting the
+    mean matrix is the root of its reliability: the split-half correlation, stepped up by the Spearman-Brown formula.
+    Halves that do not correlate positively leave both blank. `number` stands for the rater on the page.
+    """
+    study = study.under(parameters)
+    study.require("raters")
+    return measure_agreement(study.require("ratings"), seed=study.parameters.seed)
+
+
+@cached
+def measure_agreement(ratings: Ratings, *, seed: int) -> Agreement:
+    blocks = ratings.rater_blocks()
+    raters = _each_rater(ratings, blocks)
+    halves = [random_halves(blocks, stream(seed, "halves", at)) for at in range(_SPLITS)]
+    split_half = np.mean([_between_halves(ratings, side) for side in halves])
+    reliability = 2 * split_half / (1 + split_half) if split_half > 0 else np.nan
+    ceiling = {
+        "lower": raters["with_others"].mean(),
+        "upper": raters["with_all"].mean(),
+        "split_half": split_half,
+        "reliability": reliability,
+        "mean_matrix": np.sqrt(reliability),
+    }
+    return Agreement(raters, pd.DataFrame([ceiling]))
+
+
+def _each_rater(ratings: Ratings, blocks: np.ndarray) -> pd.DataFrame:
+    pair = ratings.pair
+    values = ratings.dissimilarities
+    totals, counts = np.bincount(pair, values), np.bincount(pair)
+    rows = []
+    for number, own in pd.Series(ratings.rater).groupby(ratings.rater).indices.items():
+        pairs, of_rating = np.unique(pair[own], return_inverse=True)
+        total, count = np.bincount(of_rating, values[own]), np.bincount(of_rating)
+        shared = counts[pairs] > count
+        others = (totals[pairs] - total)[shared] / (counts[pairs] - count)[shared]
+        lower = spearman((total / count)[shared], others)
+        upper = spearman((total / count)[shared], (totals[pairs] / counts[pairs])[shared])
+        rows.append((ratings.raters[number], number + 1, blocks[number] + 1, len(own), lower, upper))
+    return pd.DataFrame(rows, columns=["rater", "number", "block", "ratings", "with_others", "with_all"])
+
+
+def _between_halves(ratings: Ratings, side: np.ndarray) -> float:
+    pair = ratings.pair
+    cell = 2 * pair + side[ratings.rater]
+    cells = 2 * (pair[-1] + 1)
+    totals = np.bincount(cell, ratings.dissimilarities, cells).reshape(-1, 2)
+    counts = np.bincount(cell, minlength=cells).reshape(-1, 2)
+    both = counts.all(axis=1)
+    return spearman(*(totals[both] / counts[both]).T)

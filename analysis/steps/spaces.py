@@ -1,0 +1,103 @@
+"""A study's spaces, one for each dimensionality."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from analysis.cache import cached
+from analysis.fitting.model import Fit, SpaceModel
+from analysis.fitting.selection import model_of
+from analysis.scaling.descent import normalised
+from analysis.scaling.diagnostics import strays
+from analysis.study.model import Study
+
+Spaces = dict[int, pd.DataFrame]
+_GOOD_FIT = 0.05  # stress, by Kruskal's rule of thumb
+
+
+class FittedSpaces(NamedTuple):
+    spaces: Spaces
+    stress: pd.DataFrame
+    item_stress: pd.DataFrame
+
+
+def fit_spaces(study: Study, n_jobs: int = -1, **parameters: Any) -> FittedSpaces:
+    """Scale the ratings in each dimensionality. Spaces are centred, at a root mean squared length of 1.
+
+    Where `level` is "auto", it is the first of ordinal, interval and ranks that gives sound spaces. `stress` records
+    it, and `apart` in `item_stress` marks the items for which the first fit squeezed the others into a clump.
+    """
+    study = study.under(parameters)
+    used = study.parameters
+    return scale(model_of(study), dimensions=used.dimensions, n_init=used.n_init, seed=used.seed, n_jobs=n_jobs)
+
+
+@cached
+def scale(model: SpaceModel, *, dimensions: list[int], n_init: int, seed: int, n_jobs: int = -1) -> FittedSpaces:
+    model, *fallbacks = model.candidates()
+    fits = model.fit(dimensions, n_init, seed, n_jobs)
+    apart = strays(fits[map_dimensions(fits)].points)
+    while fallbacks and not _are_sound(fits):
+        model = fallbacks.pop(0)
+        fits = model.fit(dimensions, n_init, seed, n_jobs)
+    stress = [
+        (axes, fit.stress, n_init, fit.starts_agreeing, fit.degenerate, model.level) for axes, fit in fits.items()
+    ]
+    shares = [
+        pd.DataFrame({"dimensions": axes, "item": model.items, "share": fit.item_stress, "apart": apart})
+        for axes, fit in fits.items()
+    ]
+    return FittedSpaces(
+        {axes: as_space(fit.points, model.items) for axes, fit in fits.items()},
+        pd.DataFrame(stress, columns=["dimensions", "stress", "starts", "starts_agreeing", "degenerate", "level"]),
+        pd.concat(shares, ignore_index=True),
+    )
+
+
+def _are_sound(fits: dict[int, Fit]) -> bool:
+    """Whether the map is sound, and no dimensionality that the ratings need is lost to degeneracy."""
+    sound = {axes: fit for axes, fit in fits.items() if not fit.degenerate and not strays(fit.points).any()}
+    enough = max(fits) in sound or any(fit.stress < _GOOD_FIT for fit in sound.values())
+    return map_dimensions(fits) in sound and enough
+
+
+def fitted_model(study: Study, n_jobs: int = -1) -> SpaceModel:
+    """The candidate that `fit_spaces` settles on, for steps that refit."""
+    candidates = model_of(study).candidates()
+    if len(candidates) == 1:
+        return candidates[0]
+    level = fitted_level(fit_spaces(study, n_jobs).stress)
+    return next(model for model in candidates if model.level == level)
+
+
+def fitted_level(stress: pd.DataFrame) -> str:
+    return stress["level"].iloc[0]
+
+
+def set_apart(study: Study, item_stress: pd.DataFrame | None) -> np.ndarray:
+    """Which items are so unlike the rest that they would decide a test by themselves."""
+    return study.items.isin([] if item_stress is None else item_stress.loc[item_stress["apart"], "item"])
+
+
+def is_degenerate(stress: pd.DataFrame, axes: int) -> bool:
+    return bool(stress.set_index("dimensions").loc[axes, "degenerate"])
+
+
+def points_of(spaces: Spaces, items: pd.Index) -> dict[int, np.ndarray]:
+    """Each space as an array, with a row for each of `items` in their order."""
+    return {axes: space.loc[items].to_numpy() for axes, space in spaces.items()}
+
+
+def as_space(points: np.ndarray, items: pd.Index) -> pd.DataFrame:
+    return pd.DataFrame(normalised(points), items, axis_names(points.shape[1]))
+
+
+def axis_names(axes: int) -> list[str]:
+    return [f"d{axis}" for axis in range(1, axes + 1)]
+
+
+def map_dimensions(available: Iterable[int]) -> int:
+    """The dimensionality that maps are drawn from: 2 if there is one, else the nearest above, else 1."""
+    return min(available, key=lambda axes: (axes < 2, axes))

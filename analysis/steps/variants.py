@@ -1,0 +1,107 @@
+"""The spaces and the kappa curves under other choices."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.spatial.distance import pdist
+
+from analysis.readers.errors import StudyError
+from analysis.steps.directions import kappa_curves
+from analysis.steps.spaces import Spaces, axis_names, fit_spaces, fitted_level, fitted_model
+from analysis.study.model import Study
+from analysis.study.ratings import Ratings
+from analysis.study.settings import Variant
+from analysis.study.sizing import most_dimensions
+
+MAIN = "main analysis"
+VARIANT_STARTS = 64
+_SCALING_CHOICES = {"aggregate", "level", "ties"}
+
+
+def fit_variant_spaces(study: Study, n_jobs: int = -1, **parameters: Any) -> pd.DataFrame:
+    """The coordinates of each variant that changes the scaling, one row per variant, dimensionality and item.
+
+    A variant with fewer ratings is fitted in those of the study's dimensionalities that its pairs can fix.
+    """
+    study = study.under(parameters)
+    study = study.under({"level": fitted_model(study, n_jobs).level})
+    parts = []
+    for name, varied in variants_of(study).items():
+        if _changes_the_scaling(study, varied):
+            spaces, stress, _ = fit_spaces(varied, n_jobs)
+            for fit in stress.itertuples():
+                about = {"dimensions": fit.dimensions, "stress": fit.stress, "degenerate": fit.degenerate}
+                parts.append(spaces[fit.dimensions].reset_index().assign(variant=name, **about))
+    if not parts:
+        return pd.DataFrame(columns=["variant", "dimensions", "stress", "degenerate", "item"])
+    return pd.concat(parts, ignore_index=True)
+
+
+def compare_variant_spaces(spaces: Spaces, variant_spaces: pd.DataFrame) -> pd.DataFrame:
+    """Each refitted variant's stress, and the correlation of its distances with those of the main space."""
+    rows = []
+    for (name, axes), own in variant_spaces.groupby(["variant", "dimensions"], sort=False):
+        main = spaces[axes]
+        correlation = np.corrcoef(pdist(_space_in(own, axes).loc[main.index]), pdist(main))[0, 1]
+        rows.append((name, axes, own["stress"].iloc[0], correlation, own["degenerate"].any()))
+    return pd.DataFrame(rows, columns=["variant", "dimensions", "stress", "correlation", "degenerate"])
+
+
+def score_variants(
+    study: Study, spaces: Spaces, stress: pd.DataFrame, variant_spaces: pd.DataFrame, **parameters: Any
+) -> pd.DataFrame:
+    """The SVM's kappa for the main analysis and for each variant."""
+    study = study.under(parameters).under({"level": fitted_level(stress)})
+    study.require("features")
+    parts = []
+    for name, varied in ({MAIN: study} | variants_of(study)).items():
+        if not varied.has("features"):
+            continue
+        refitted = variant_spaces[variant_spaces["variant"] == name]
+        own_spaces = {axes: _space_in(rows, axes) for axes, rows in refitted.groupby("dimensions")} or spaces
+        degenerate = (refitted if len(refitted) else stress).groupby("dimensions")["degenerate"].any()
+        curves = kappa_curves(own_spaces, varied.classes, C=varied.parameters.C)
+        curves.insert(curves.columns.get_loc("kappa"), "variant", name)
+        parts.append(curves.join(degenerate, on="dimensions"))
+    return pd.concat(parts, ignore_index=True)
+
+
+def variants_of(study: Study) -> dict[str, Study]:
+    """Each variant as a study of its own. Where study.toml lists none, these are the usual alternatives."""
+    variants = study.variants
+    if variants is None:
+        variants = [(variant, None) for variant in _usual_variants(study)]
+    return {variant.name: _varied(study, variant, ratings or study.require("ratings")) for variant, ratings in variants}
+
+
+def _usual_variants(study: Study) -> list[Variant]:
+    usual = [Variant(name="median rating", aggregate="median")] if study.has("raters") else []
+    if study.parameters.level == "ordinal":
+        usual.append(Variant(name="secondary ties", ties="secondary"))
+    usual.append(Variant(name="interval scaling", level="interval"))
+    usual += [Variant(name=f"classes of {share:.0%}", class_share=share) for share in (0.2, 1 / 3)]
+    usual += [Variant(name=f"C = {penalty}", C=penalty) for penalty in (0.1, 10)]
+    return [one for one in usual if not one.changes.items() <= study.parameters.model_dump().items()]
+
+
+def _varied(study: Study, variant: Variant, ratings: Ratings) -> Study:
+    possible = most_dimensions(len(study.items), int(ratings.pair[-1]) + 1, 1)
+    dimensions = [axes for axes in study.parameters.dimensions if axes <= possible]
+    if not dimensions:
+        raise StudyError(
+            f"The variant {variant.name!r} has too few rated pairs for more than {possible} dimensions. Add"
+            f" {possible} to dimensions, or take the variant out."
+        )
+    n_init = min(study.parameters.n_init, VARIANT_STARTS if len(study.items) < 200 else 16)
+    return replace(study, ratings=ratings).with_parameters(dimensions=dimensions, n_init=n_init, **variant.changes)
+
+
+def _changes_the_scaling(study: Study, varied: Study) -> bool:
+    before, after = (one.parameters.model_dump(include=_SCALING_CHOICES) for one in (study, varied))
+    return varied.ratings is not study.ratings or before != after
+
+
+def _space_in(rows: pd.DataFrame, axes: int) -> pd.DataFrame:
+    return rows.set_index("item")[axis_names(axes)].astype(float)
