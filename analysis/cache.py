@@ -44,6 +44,8 @@ class InMemory:
 
     def write(self, entry: str, content: bytes) -> None:
         self._entries[entry] = content
+
+    def prune(self) -> None:
         for stale in _surplus({name: len(kept) for name, kept in self._entries.copy().items()}, _MOST_BYTES_IN_MEMORY):
             self._entries.pop(stale, None)
 
@@ -67,8 +69,10 @@ class OnDisk:
 
     def write(self, entry: str, content: bytes) -> None:
         write_whole(self.folder / f"{entry}.npz", content)
+
+    def prune(self) -> None:
         with suppress(FileNotFoundError):  # another notebook is clearing up
-            paths = sorted(self.folder.glob("*-*.npz"), key=lambda path: path.stat().st_mtime)
+            paths = sorted(self.folder.glob("*.npz"), key=lambda path: path.stat().st_mtime)
             for stale in _surplus({path: path.stat().st_size for path in paths}, _MOST_BYTES_ON_DISK):
                 stale.unlink()
 
@@ -108,9 +112,15 @@ def using(setting: Setting) -> Iterator[None]:
 def cached(step: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     """Remember a step's results. Each call returns a new copy, so editing one changes nothing else.
 
-    A step depends on nothing but its arguments, of which `n_jobs` never changes the result. It returns a DataFrame
-    or an array, or a dict or NamedTuple of them. A frame keeps its index only if that has a name.
+    A step depends on nothing but its arguments, of which `n_jobs` never changes the result, and on the code in its own
+    file and in this package. It returns a DataFrame or an array, or a dict or NamedTuple of them. A frame keeps its
+    index only if that has a name.
     """
+    if step.__module__ == "__main__":
+        raise TypeError(
+            "A cached step belongs in a module: in a notebook it could read variables that the cache misses."
+        )
+    code = step.__qualname__, file_digest(Path(inspect.getfile(step))), source_digest()  # now, as it is being loaded
     signature = inspect.signature(step)
     returns = signature.return_annotation
 
@@ -119,7 +129,7 @@ def cached(step: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
         call = signature.bind(*arguments, **keywords)
         call.apply_defaults()
         values = {name: _by_value(value) for name, value in call.arguments.items() if name != "n_jobs"}
-        entry = f"{step.__name__}-{joblib.hash((inspect.getsource(step), source_digest(), versions(), values), 'sha1')}"
+        entry = f"{step.__name__}-{joblib.hash((code, versions(), values), 'sha1')}"
         store, computing = _setting
         if (result := store.read(entry)) is None:
             with store.locked(step.__name__):
@@ -127,6 +137,7 @@ def cached(step: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
                     with computing():
                         content = pack(step(*arguments, **keywords))
                     store.write(entry, content)
+                    store.prune()
                     result = unpack(content)
         return returns(*result) if hasattr(returns, "_fields") else result
 
@@ -143,8 +154,8 @@ def _by_value(value: Any) -> Any:
         case pd.Index():
             return _by_value([value.names, *(value.get_level_values(at).to_numpy() for at in range(value.nlevels))])
         case np.ndarray() if value.dtype == object:
-            codes, distinct = pd.factorize(value)
-            return _by_value([codes, *distinct])
+            codes, distinct = pd.factorize(value.ravel())
+            return _by_value([value.shape, codes, *distinct])
         case np.ndarray():
             return joblib.hash(np.ascontiguousarray(value), "sha1")
         case sparse.csr_array():

@@ -19,16 +19,21 @@ _TEXT_COLUMNS = (
 )
 
 
-def export(result: pd.DataFrame | dict[Any, Any], folder: Path, name: str, simulated: bool) -> None:
-    """Save a table, the spaces by dimensionality, or a model as named arrays."""
-    if isinstance(result, pd.DataFrame):
-        write_table(result.assign(simulated=True) if simulated else result, folder / "tables" / f"{name}.csv")
-    elif all(isinstance(key, str) for key in result):
+def export(result: Any, folder: Path, name: str, simulated: bool) -> None:
+    """Save a table, with its index unless that only counts the rows. Spaces and the placer have their own places."""
+    if name in ("spaces", "term_spaces"):
+        _write_spaces(result, folder / "spaces", simulated)
+    elif name == "placer":
         content = io.BytesIO()
         np.savez(content, allow_pickle=False, **result)
-        write_whole(folder / "models" / f"{name}.npz", content.getvalue())
+        write_whole(folder / "models" / "placer.npz", content.getvalue())
+    elif isinstance(result, pd.DataFrame | pd.Series):
+        table = pd.DataFrame(result)
+        is_numbered = table.index.names == [None] and pd.api.types.is_integer_dtype(table.index)
+        table = table.reset_index(drop=is_numbered)
+        write_table(table.assign(simulated=True) if simulated else table, folder / "tables" / f"{name}.csv")
     else:
-        _write_spaces(result, folder / "spaces", simulated)
+        raise TypeError(f"{name} is a {type(result).__name__}, and only a DataFrame or a Series can be saved.")
 
 
 def _write_spaces(spaces: dict[int, pd.DataFrame], folder: Path, simulated: bool) -> None:

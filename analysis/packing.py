@@ -37,20 +37,24 @@ def _outline(value: Any, arrays: list[np.ndarray]) -> list[Any]:
         case np.ndarray():
             arrays.append(value)
             return ["array", len(arrays) - 1]
+        case pd.DataFrame() if value.index.nlevels > 1 or value.columns.nlevels > 1 or value.columns.has_duplicates:
+            raise TypeError("A step's table needs one level of distinct headings, and one of rows. Try reset_index().")
         case pd.DataFrame():
-            columns = [[name, _outline(column, arrays)] for name, column in value.items()]
-            index = None if value.index.name is None else _outline(value.index.to_series(), arrays)
+            columns = [[name, _column(column, arrays)] for name, column in value.items()]
+            index = None if value.index.name is None else _column(value.index.to_series(), arrays)
             return ["frame", columns, index, value.index.name]
-        case pd.Series() if pd.api.types.is_numeric_dtype(value):
-            return _outline(value.to_numpy(), arrays)
-        case pd.Series():
-            codes, distinct = pd.factorize(value)
-            return ["text", _outline(codes, arrays), distinct.tolist(), str(value.dtype)]
         case dict():
             return ["dict", [[key, _outline(entry, arrays)] for key, entry in value.items()]]
         case list() | tuple():
             return ["list", [_outline(entry, arrays) for entry in value]]
     raise TypeError(f"A step returns arrays and DataFrames, not {type(value).__name__}.")
+
+
+def _column(column: pd.Series, arrays: list[np.ndarray]) -> list[Any]:
+    if pd.api.types.is_numeric_dtype(column):
+        return _outline(column.to_numpy(), arrays)
+    codes, distinct = pd.factorize(column)
+    return ["text", _outline(codes, arrays), distinct.tolist(), str(column.dtype)]
 
 
 def _filled(outline: Any, stored: Any) -> Any:

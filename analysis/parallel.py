@@ -1,4 +1,4 @@
-"""The one place where work is parallel."""
+"""The one place where numerical work is spread over cores."""
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager

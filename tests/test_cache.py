@@ -2,6 +2,7 @@
 
 import io
 import pickle
+import runpy
 from concurrent.futures import ThreadPoolExecutor
 from time import sleep
 
@@ -91,8 +92,33 @@ def test_a_call_is_known_by_its_values_and_its_code(tmp_path, monkeypatch):
     for content, is_new in (("one", True), ("two", True), ("one", False)):
         (tmp_path / "picture").write_text(content)
         assert is_computed(frame, tmp_path / "picture") == is_new
+    total = cache.cached(total.__wrapped__)
+    assert not is_computed(frame)
     monkeypatch.setattr(cache, "source_digest", lambda: "other code")
+    total = cache.cached(total.__wrapped__)
     assert is_computed(frame)
+
+
+def test_a_change_anywhere_in_a_steps_own_file_counts(tmp_path):
+    for size in (2, 3):
+        step = "@cached\ndef step():\n    return numpy.ones(SIZE)"
+        (tmp_path / "own.py").write_text(f"import numpy\nfrom analysis.cache import cached\nSIZE = {size}\n{step}")
+        assert len(runpy.run_path(str(tmp_path / "own.py"))["step"]()) == size
+
+
+@pytest.mark.parametrize("result", [pd.Series([1.0], ["a"]), pd.DataFrame({"v": [1]}, [["a"], ["b"]]), 1.5])
+def test_a_result_that_would_not_come_back_whole_is_refused(result):
+    with pytest.raises(TypeError, match="A step"):
+        pack(result)
+
+
+def test_saving_keeps_names_and_leaves_the_spaces_alone(shapes, tmp_path):
+    run = analysis.Run(shapes, tmp_path)
+    run.save(named=shapes.categories, unnamed=pd.DataFrame({"v": [1]}, ["a"]))
+    assert list(analysis.read_table(tmp_path / "tables/named.csv")["item"]) == list(shapes.items)
+    assert (tmp_path / "tables/unnamed.csv").read_text() == "index,v\na,1\n"
+    with pytest.raises(TypeError, match="rotated is a dict"):
+        run.save(rotated=shapes.published.spaces)
 
 
 def test_editing_a_result_changes_no_later_one(tmp_path):
@@ -202,6 +228,7 @@ def test_a_full_cache_drops_what_has_gone_unused_for_longest(on_disk, tmp_path, 
         store.read("step-a")
         sleep(0.02)
         store.write(entry, content)
+        store.prune()
         sleep(0.02)
     assert [store.read(f"step-{name}") is not None for name in "abc"] == [True, False, True]
 
@@ -216,7 +243,7 @@ def test_a_sparser_variant_is_fitted_in_the_dimensions_that_it_can_fix(asked, fi
     assert list(run.table("variant_fits")["dimensions"]) == fitted
     assert list(run.table("variants").query("variant == 'few'")["dimensions"].unique()) == fitted
     with pytest.raises(analysis.StudyError, match="variant 'few' has too few rated pairs for more than 6"):
-        analysis.fit_variant_spaces(run.study, dimensions=8)
+        analysis.fit_variant_spaces(run.study.with_parameters(dimensions=8))
 
 
 def test_real_spaces_are_not_labelled_simulated_in_a_folder_that_is_used_again(tmp_path):

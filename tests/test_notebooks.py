@@ -13,7 +13,7 @@ from analysis.report import findings, showing
 from analysis.report.catalogue import Notebook, notebooks
 from analysis.report.execution import Executor
 from analysis.study.settings import Parameters
-from tests.made import ROOT, tables, write_study
+from tests.made import ROOT, study_of, tables, write_study
 from tests.test_verdicts import with_an_outlier
 
 QUICK = "[parameters]\ndimensions = [1, 2, 3]\nn_init = 16\nn_permutations = 99\nn_resamples = 4\n"
@@ -159,6 +159,42 @@ def test_values_that_were_filled_in_never_turn_into_choices(said, tmp_path):
     assert "class_share" not in names["run"].study.asked.chosen  # which would override the classes file
 
 
+def test_a_typed_value_is_a_choice_and_none_hands_it_back(said, tmp_path):
+    folder = write_study(tmp_path / "mine", tables(12), "[parameters]\nclass_share = 0.2\n")
+    names = opened(2)
+    exec(f"study = {str(folder)!r}\nlevel = 'ordinal'\nclass_share = 0.4", names)  # the level that the shapes had
+    assert names["run"].study.asked.chosen == {"level": "ordinal", "class_share": 0.4}
+    exec("class_share = None\nn_folds = seed\ndimensions.remove(1)", names)
+    used = names["run"].parameters
+    assert (used.class_share, names["class_share"], used.n_folds, used.dimensions) == (0.2, 0.2, 42, [2, 3])
+    assert names["output"] == str(names["run"].output)
+    write_study(folder, tables(12), "[parameters]\nclass_share = 0.3\n")
+    assert names["run"].parameters.class_share == 0.3
+
+
+def test_the_variable_study_may_hold_a_study(said):
+    names = opened(5)
+    run = names["run"]
+    exec("study = run.study\nC = 3", names)
+    assert (run.parameters.C, run.output.name) == (3, "shapes")
+    names["study"] = study_of(tables(12))
+    assert (len(run.study.items), run.output.name) == (12, "study")
+
+
+@pytest.mark.parametrize(
+    ("number", "change", "shown"),
+    [(2, "dimensions = [1, 2]", "stress"), (5, "class_share = 0.5", "directions"), (6, "C = 0.01", "robustness")],
+)
+def test_the_cell_that_shows_a_table_computes_it_anew(number, change, shown, said, tmp_path):
+    folder = write_study(tmp_path / "mine", tables(16, axes=3, noise=1), QUICK + "level = 'interval'")
+    names = run_through(number, study=str(folder))
+    before = names[shown]
+    exec(change, names)
+    exec(next(code for code in notebooks()[number - 1].other_code if f"{shown}={shown}" in code), names)
+    assert not names[shown].equals(before)
+    pd.testing.assert_frame_equal(names[shown], names["run"].table(shown))
+
+
 def test_a_change_in_a_later_cell_takes_effect(said, tmp_path):
     folder = write_study(tmp_path / "mine", tables(20, noise=1), QUICK)
     names = opened(5, study=str(folder))
@@ -168,7 +204,7 @@ def test_a_change_in_a_later_cell_takes_effect(said, tmp_path):
     expected = analysis.Run(analysis.load_study(folder, C=10, n_init=8), tmp_path / "other").table("normals")
     pd.testing.assert_frame_equal(run.table("normals"), expected)
     assert not np.allclose(before["d1"], expected["d1"])
-    assert said == ["From here on, n_init = 8, C = 10."]
+    assert [text.partition(". ")[0] for text in said] == ["From here on, n_init = 8 and C = 10"]
     names["C"] = -1
     with pytest.raises(analysis.StudyError, match="C: Input should be greater than 0"):
         run.table("normals")

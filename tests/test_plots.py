@@ -31,6 +31,11 @@ def test_any_two_axes_of_an_array_or_a_frame(space, dimensions):
     assert axis.get_title() == "The 4-D space, on axis 4 and axis 2"
 
 
+def test_a_fitted_mds_brings_its_names(shapes):
+    axis = plots.item_map(analysis.MDS(n_init=1).fit(shapes.dissimilarities.iloc[:8, :8]), shapes.categories)
+    assert {text.get_text() for text in axis.texts} == set(shapes.items[:8])
+
+
 def test_three_axes_one_axis_and_a_space_away_from_the_origin():
     assert plots.item_map(SPACE, dimensions=(1, 2, 4)).get_zlabel() == "dimension 4"
     assert not dots(plots.item_map(POINTS[:, 0]))[:, 1].any()
@@ -59,7 +64,9 @@ def test_labels_colours_and_size():
         ({"dimensions": 3}, r"such as \(1, 3\)"),
         ({"categories": ["x", "y"]}, "each of the 9 items"),
         ({"labels": {"z": "z"}}, "not items of this space"),
-        ({"dimensions": (1, 2, 3), "hulls": True}, "two dimensions"),
+        ({"dimensions": (1, 2, 3), "hulls": True, "categories": list("xxxxyyyyy")}, "two dimensions"),
+        ({"hulls": True}, "need categories"),
+        ({"categories": list("xxxxyyyyy"), "colors": {"X": "red"}}, "the categories are x and y"),
         ({"dimensions": (1, 3), "arrows": pd.DataFrame(columns=["d1", "d2"])}, "for other axes"),
         ({"colour": "red"}, "no keyword 'colour'"),
     ],

@@ -1,7 +1,6 @@
 """Which claims hold: as the paper scored them, and out of sample."""
 
 from dataclasses import replace
-from typing import Any
 
 import pandas as pd
 
@@ -30,14 +29,12 @@ def judge_claims(
     robustness: pd.DataFrame | None = None,
     regions: pd.DataFrame | None = None,
     structure: pd.DataFrame | None = None,
-    **parameters: Any,
 ) -> pd.DataFrame:
     """Apply each claim's criterion to the rerun, to its held-out scores and to the published tables.
 
     A study that states no claims is tested on the predictions of conceptual spaces, in its chosen space and against
     chance. A claim that rests on a degenerate space is not judged.
     """
-    study = study.under(parameters)
     if study.claims is None:
         structure = check_structure(study) if structure is None else structure
         return pd.DataFrame(

@@ -2,7 +2,6 @@
 
 from itertools import product
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -20,10 +19,10 @@ _GRIDS = (4, 8, 16)
 
 
 def score_picture_baselines(
-    study: Study, cache: Path | None = None, n_jobs: int = -1, **parameters: Any
+    study: Study, cache: Path | None = None, n_jobs: int = -1, *, encoders: str | list[str] | None = None
 ) -> pd.DataFrame:
     """Tau of the pixels, in greyscale and shrunk block by block, and of each network's last hidden layer."""
-    study = study.under(parameters)
+    study = study.under(encoders=encoders)
     used = study.parameters
     paths = list(study.require("images").values())
     predictors = [

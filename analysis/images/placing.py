@@ -3,7 +3,7 @@
 import zipfile
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -39,10 +39,11 @@ def fit_placer(
     mapping: pd.DataFrame,
     normals: pd.DataFrame | None = None,
     cache: Path | None = None,
-    **parameters: Any,
+    *,
+    encoders: str | list[str] | None = None,
 ) -> dict[str, np.ndarray]:
     """Fit the best encoder's mapping to all items of the chosen space, and gather all that placing needs."""
-    study = study.under(parameters)
+    study = study.under(encoders=encoders)
     axes = focus_dimensions(dimensionality)
     best = best_encoder(mapping, axes)
     encoder = encoders_of(study)[best["encoder"]]

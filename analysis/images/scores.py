@@ -1,7 +1,7 @@
 """Can a new picture be placed in the space?"""
 
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -31,14 +31,20 @@ class Design(NamedTuple):
 
 
 def score_mappings(
-    study: Study, spaces: Spaces, cache: Path | None = None, n_jobs: int = -1, **parameters: Any
+    study: Study,
+    spaces: Spaces,
+    cache: Path | None = None,
+    n_jobs: int = -1,
+    *,
+    encoders: str | list[str] | None = None,
+    seed: int | None = None,
 ) -> MappingScores:
     """Variance-weighted R² of each encoder's regression into each space, on held-out items and categories.
 
     Beside it stand the R² of predicting the training mean, and that of the same regression into a shuffled space.
     `error` is the root mean squared distance of a held-out item from its true place.
     """
-    study = study.under(parameters)
+    study = study.under(encoders=encoders, seed=seed)
     paths = study.require("images").values()
     encoded = {name: encode_pictures(paths, encoder, cache) for name, encoder in encoders_of(study).items()}
     return cross_validate_mappings(encoded, spaces, design_of(study), n_jobs=n_jobs)

@@ -18,7 +18,7 @@ from analysis.plots.canvas import Canvas, Look, plain_text
 from analysis.plots.labels import FEW_ITEMS, names_in_depth, place_names, place_pictures, spread_out
 from analysis.plots.palette import GREY
 from analysis.plots.style import GUIDE, category_styles, short
-from analysis.plots.views import axis_label, chosen_axes, per_item
+from analysis.plots.views import as_frame, axis_label, chosen_axes, per_item
 from analysis.wording import listing
 
 _MOST_ELLIPSES = 80
@@ -47,7 +47,7 @@ def item_map(
 
     Parameters
     ----------
-    space : array or DataFrame of items × dimensions
+    space : array or DataFrame of items × dimensions, or a fitted `MDS`, which knows the items' names
     categories : one for each item, as a Series or dict by item, or a list in the order of the rows
     dimensions : the axes to draw, counted from 1 or as column names: (1, 2) by default, (1, 3), or (1, 2, 3) for 3-D
     labels : True names as many items as stay legible, by a frame's index; False names none. A list or Series gives
@@ -61,13 +61,17 @@ def item_map(
     degenerate : say so in the title
     ax, figsize, colors : as for every plot. `colors` may also be a dict by category.
     """
-    space = pd.DataFrame(space)
+    space = as_frame(space)
     axes = chosen_axes(space, dimensions)
     points = space.iloc[:, axes].to_numpy(float)
     categories = per_item(categories, space.index, "categories")
     names = _names(labels, space.index)
     if ellipses is not None and axes != [0, 1]:
         raise ValueError("The ellipses are for dimensions (1, 2) alone.")
+    if hulls and categories is None:
+        raise ValueError("Hulls outline the categories, so they need categories.")
+    if arrows is not None and arrows.attrs.get("space", space.shape[1]) != space.shape[1]:
+        raise ValueError(f"These arrows are for the {arrows.attrs['space']}-D space. Give map_arrows this one alone.")
     in_depth = len(axes) == 3
     if in_depth and (hulls or pictures or arrows is not None):
         raise ValueError("Hulls, arrows and pictures are drawn on two dimensions, not on three.")
@@ -108,15 +112,16 @@ def item_map(
 
 
 @plain_text
-def named_axes(positions: pd.DataFrame, categories: Any = None, *, labels: Any = True, **look: Unpack[Look]) -> Axes:
+def named_axes(positions: Any, categories: Any = None, *, labels: Any = True, **look: Unpack[Look]) -> Axes:
     """Items by their positions along two directions, the columns of `positions`. The rest is as for `item_map`."""
+    positions = as_frame(positions)
     points = positions.iloc[:, :2].to_numpy(float)
     canvas, _ = _scatter(points, per_item(categories, positions.index, "categories"), (9, 6.4), None, look)
     axis = canvas.ax
     axis.axhline(0, **GUIDE)
     axis.axvline(0, **GUIDE)
     axis.margins(0.12)
-    axis.set(xlabel=f"{short(positions.columns[0], 60)} →", ylabel=f"{short(positions.columns[1], 60)} →")
+    axis.set(xlabel=f"{short(axis_label(positions, 0), 60)} →", ylabel=f"{short(axis_label(positions, 1), 60)} →")
     canvas.settle()
     place_names(axis, points, _names(labels, positions.index))
     return axis
@@ -149,10 +154,14 @@ def _scatter(
         raise ValueError('Three dimensions, and only three, need an ax made with projection="3d".')
     few = len(points) <= FEW_ITEMS
     dots = {"s": marker_size or (28 if few else 10), "linewidth": 0, "alpha": 1 if few else 0.55, "zorder": 2}
+    if in_depth:
+        dots["depthshade"] = False  # faded dots look like further categories
     if categories is None:
         axis.scatter(*points.T, color=canvas.colours[0], **dots)
         return canvas, {}
     styles = category_styles(sorted(categories.dropna().unique()), canvas.colours)
+    if by_category and not styles.keys() & by_category.keys():
+        raise ValueError(f"colors names {listing(by_category)}, but the categories are {listing(styles)}.")
     for name in styles.keys() & by_category.keys():
         styles[name]["color"] = by_category[name]
     axis.scatter(*points[categories.isna()].T, color=GREY, **dots)

@@ -9,6 +9,12 @@ import pandas as pd
 from analysis.wording import listing
 
 
+def as_frame(space: Any) -> pd.DataFrame:
+    if hasattr(space, "embedding_"):
+        return pd.DataFrame(space.embedding_, getattr(space, "labels_", None))
+    return pd.DataFrame(space)
+
+
 def chosen_axes(space: pd.DataFrame, dimensions: Sequence[int | str] | None) -> list[int]:
     """The positions of the columns to draw."""
     total = space.shape[1]

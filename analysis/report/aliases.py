@@ -28,7 +28,7 @@ def without_paths(study: Study, toml: Path, parameters: dict[str, Any], workspac
 
 def with_paths(cell: dict[str, Any]) -> dict[str, Any]:
     """The parameters of a notebook in the working folder, with any such names turned back."""
-    if not _ALIASES.is_file():
+    if not _ALIASES.is_file() or not isinstance(cell["study"], str):
         return cell
     aliases = json.loads(_ALIASES.read_bytes())
     found = {"study": aliases["study"].get(cell["study"], cell["study"])}

@@ -51,7 +51,7 @@ def build_report(
         used = stage_report(workspace, toml, asked, folder, jobs, scheduler, own_notebooks)
         if origin(toml, settings, asked, own_notebooks)["inputs"] != made_from["inputs"]:
             raise StudyError("The study's files changed while the report was being made. Run it again.")
-        as_run = settings_as_run(settings, asked, used, toml.parent, folder.path)
+        as_run = settings_as_run(settings, asked, used, toml.parent, folder.path, own_notebooks)
         (workspace / "output" / SETTINGS).write_text(as_run, encoding="utf-8")
         folder.publish(workspace / "output", made_from | {"parameters": used.model_dump()})
         shutil.rmtree(workspace)

@@ -1,5 +1,6 @@
 """What the parameters cells of a user's own notebooks ask of a report."""
 
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -18,12 +19,14 @@ def choices_in_copies(folder: Path, settled: dict[str, Any], tell: Callable[[str
         for name, value in _choices_of(notebook).items():
             if name in settled:
                 continue
-            if chosen.setdefault(name, value) != value:
+            if name not in chosen:
+                chosen[name] = value
+                chosen_in[name] = notebook.name
+            elif chosen[name] != value:
                 raise StudyError(
                     f"{chosen_in[name]} sets {name} to {chosen[name]!r}, and {notebook.name} sets it to {value!r}."
                     " A report has one value: make them agree, or settle it with -p."
                 )
-            chosen_in.setdefault(name, notebook.name)
     for name, value in chosen.items():
         tell(f"Note: the whole report uses {name} = {value!r}, from the parameters cell of {chosen_in[name]}.")
     for path in sorted(set(folder.glob("*.ipynb")) - set(folder.glob(NUMBERED))):
@@ -33,8 +36,13 @@ def choices_in_copies(folder: Path, settled: dict[str, Any], tell: Callable[[str
 
 def _choices_of(notebook: Notebook) -> dict[str, Any]:
     names: dict[str, Any] = {}
+    sys.path.append(str(notebook.path.parent))  # as in its kernel
     try:
         exec(notebook.parameters_cell, names)  # the user has asked for this notebook to be run
     except Exception as error:
         raise StudyError(f"{notebook.name}: its parameters cell failed: {type(error).__name__}: {error}") from None
-    return validated(Parameters, choices(names), notebook.name).chosen
+    finally:
+        sys.path.remove(str(notebook.path.parent))
+    chosen = choices(names)
+    chosen.pop("output", None)  # a report has its own
+    return validated(Parameters, chosen, notebook.name).chosen

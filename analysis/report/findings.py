@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.claims.comparison import Check
+from analysis.readers.errors import toml_line
 from analysis.steps.dimensionality import chosen_dimensions, focus_dimensions, p_tau_above
 from analysis.steps.directions import mean_kappas
 from analysis.steps.grades import FOUND, reaches
@@ -32,6 +33,21 @@ def worked_beside_table(what: str, worked: float | str, in_table: float | str, w
         one, other = told_apart(in_table if agree else worked, in_table, digits=4)
     outcome = "They agree." if agree else f"They differ. {why_not}".strip()
     return f"{what} is {one} as worked out above, and {other} in the table. {outcome}"
+
+
+def change_of_settings(before: Study, after: Study) -> str:
+    """A page folds its cells away, so a reader must be told. A network's folder is private, and is not named."""
+    if (before.folder, before.title) != (after.folder, after.title):
+        changes = [f"the study is “{after.title}”"]
+    else:
+        changes = []
+        for (name, old), (_, new) in zip(before.parameters, after.parameters, strict=True):
+            if old != new:
+                is_shown = new is not None and name != "encoders"
+                changes.append(toml_line(name, new) if is_shown else f"{name} is changed")
+    if not changes:
+        return ""
+    return f"From here on, {listing(changes, 20)}. Results that are already in variables stay as they were computed."
 
 
 def over_conditions(study: Study) -> str:
@@ -72,7 +88,13 @@ def stress_beside_published(stress: pd.DataFrame, published: pd.Series) -> str:
 def scoring_check(check: Check, what: str) -> str:
     if not check.compared:
         return ""
-    return f"On the published coordinates, this scoring gives {check.equal} of the {check.compared} published {what}."
+    text = f"Given the authors' own coordinates, this scoring repeats {check.equal} of their {check.compared} {what}."
+    return text if check.equal == check.compared else f"{text} The parameters in force may differ from theirs."
+
+
+def arrow_rule(study: Study) -> str:
+    why = "states claims of its own, so each test stands alone" if study.claims else "is judged by the default tests"
+    return f"This study {why}, and a feature gets an arrow from p ≤ {chance_level(study.claims)}."
 
 
 def dimensionality(study: Study, table: pd.DataFrame, structure: pd.DataFrame) -> str:

@@ -1,10 +1,8 @@
 """Copying a study's files into its folder, so that the folder can be sent as a whole."""
 
 import filecmp
-import glob
 import os
 import shutil
-from itertools import takewhile
 from pathlib import Path
 
 from analysis.readers.errors import StudyError
@@ -47,5 +45,4 @@ def copy_in(entries: dict[str, Path], folder: Path) -> dict[str, Path]:
 
 def _fixed_part(entry: Path) -> Path:
     """A folder itself, or the folder from which a glob starts."""
-    ways = [*reversed(entry.parents), entry]
-    return list(takewhile(lambda path: path.is_dir() or not glob.has_magic(path.name), ways))[-1]
+    return next(path for path in (entry, *entry.parents) if path.is_dir())

@@ -121,7 +121,7 @@ def _directions(tables: Tables) -> list[str]:
     sentences = [
         f"For each feature{' and condition' if conditions > 1 else ''}, a linear SVM (squared hinge loss,"
         f" C = {used.C:g}) separated a high class from a low one.",
-        *_classes(study),
+        *class_rules(study),
         "The SVM's normal was scored by Cohen's kappa, at the best threshold on the training items and by leave-one-out"
         " prediction.",
         f"P-values for kappa came from {used.n_permutations:,} permutations of the items{correction}.",
@@ -138,7 +138,7 @@ def _directions(tables: Tables) -> list[str]:
     return sentences
 
 
-def _classes(study: Study) -> list[str]:
+def class_rules(study: Study) -> list[str]:
     """One sentence for each way in which classes were made, with the sizes that they came to."""
     share = study.parameters.class_share or DEFAULT_SHARE
     ways = {}

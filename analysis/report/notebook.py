@@ -7,6 +7,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+import joblib
 import pandas as pd
 from IPython.core.getipython import get_ipython
 
@@ -14,10 +15,10 @@ from analysis import cache as caching
 from analysis.disk import write_whole
 from analysis.plots.fonts import use_fonts_for
 from analysis.plots.style import use_style
-from analysis.readers.errors import StudyError, toml_line
+from analysis.readers.errors import StudyError
 from analysis.report import findings, showing
 from analysis.report.aliases import with_paths
-from analysis.report.parameters import Default, Names, choices, fill_in
+from analysis.report.parameters import Names, choices, fill_in
 from analysis.run import Run
 from analysis.study.loading import load_study
 from analysis.study.locations import locate_study, study_name
@@ -29,7 +30,9 @@ class NotebookRun(Run):
 
     def __init__(self, names: Names) -> None:
         self._names = names
-        self._followed: dict[str, str] = {}
+        self._toml: Path | None = None
+        self._followed: list[Any] = []
+        self._has_changed = False
         self._follow()
 
     @property
@@ -53,7 +56,14 @@ class NotebookRun(Run):
         return self.study.has(part)
 
     def compare(self, what: str, worked: Any, in_table: Any, why_not: str = "") -> None:
-        """Say whether a value that was worked out in the open equals the table's."""
+        """Say whether a value that was worked out in the open equals the table's, which may be a Series of one."""
+        if isinstance(in_table, pd.Series):
+            if not len(in_table):
+                self.say(f"{what} is not in the table. Run the cells above again, for the settings in force.")
+                return
+            in_table = in_table.item()
+        if self._has_changed:
+            why_not = f"If a setting has changed since the cells above were run, run them again. {why_not}"
         self.say(findings.worked_beside_table(what, worked, in_table, why_not))
 
     def show_table(self, table: pd.DataFrame | pd.Series, digits: int = 2, marks: Sequence[float] = ()) -> None:
@@ -69,30 +79,41 @@ class NotebookRun(Run):
             self._follow()
 
     def _follow(self) -> None:
-        place = {"study": "shapes", "output": None, "n_jobs": -1}
-        place = {name: self._names.get(name, usual) for name, usual in place.items()}
-        asked = place | choices(self._names)
-        state = {name: repr(value) for name, value in asked.items()}
-        if state != self._followed:
-            before = self._study if state["study"] == self._followed.get("study") else None
-            self._open(with_paths(asked), before)
-            self._followed = state
-            if before is not None:
-                self.say(_changes(before, self._study))
-        fill_in(self._names, self._study.parameters)
+        asked = {"study": self._names.get("study", "shapes"), "n_jobs": self._names.get("n_jobs", -1)}
+        asked |= choices(self._names)
+        if self._state_of(asked) != self._followed:
+            before = self._study if self._followed else None
+            self._open(with_paths(dict(asked)), before)
+            self._followed = self._state_of(asked)
+            if before is not None and (change := findings.change_of_settings(before, self._study)):
+                self._has_changed = True
+                self.say(change)
+        fill_in(self._names, self._study.parameters.model_dump() | {"output": str(self._output)})
+
+    def _state_of(self, asked: dict[str, Any]) -> list[Any]:
+        """What the run was opened from. An edit of study.toml counts too."""
+        edited = self._toml.stat().st_mtime_ns if self._toml and self._toml.exists() else None
+        return [asked["study"], repr(asked), edited]
 
     def _open(self, asked: dict[str, Any], before: Study | None) -> None:
-        toml = locate_study(asked.pop("study"))
-        output = asked.pop("output")
-        if isinstance(output, Default):
-            output = output.value
+        source = asked.pop("study")
+        output = asked.pop("output", None)
         n_jobs = asked.pop("n_jobs")
-        study = load_study(toml, **asked)
-        if before is None:
-            use_fonts_for(_names_in(study))
+        if isinstance(source, Study):
+            study = source.with_parameters(**asked)
+            if before is None or (study.folder, study.title) != (before.folder, before.title):
+                self._toml = None
+        elif isinstance(source, str | Path):
+            study = load_study(source, **asked)
+            self._toml = locate_study(source)
+        else:
+            raise StudyError(
+                f"The variable study names the study to analyse, so it cannot be a {type(source).__name__}."
+            )
+        use_fonts_for(_names_in(study))
         cache = os.environ.get("SHAPE_SPACE_CACHE")
         scheduler = os.environ.get("SHAPE_SPACE_SCHEDULER")
-        super().__init__(study, output or _own_folder(toml), n_jobs, cache, scheduler)
+        super().__init__(study, output or _own_folder(study, self._toml), n_jobs, cache, scheduler)
         caching.use(self._setting())
 
 
@@ -111,27 +132,17 @@ def open_run(cell: Names) -> NotebookRun:
     return run
 
 
-def _own_folder(toml: Path) -> Path:
+def _own_folder(study: Study, toml: Path | None) -> Path:
     """output/NAME, with a number added where another study of that name has it."""
-    owner = os.path.relpath(toml).encode()
+    name = study_name(toml) if toml else "study"
+    owner = os.fsencode(os.path.relpath(toml) if toml else joblib.hash([study.title, *study.items]))
     for number in count(1):
-        folder = Path("output", study_name(toml) if number == 1 else f"{study_name(toml)}-{number}")
+        folder = Path("output", name if number == 1 else f"{name}-{number}")
         if not (mark := folder / ".study").exists():
             write_whole(mark, owner)
         if mark.read_bytes() == owner:
             break
     return folder
-
-
-def _changes(before: Study, after: Study) -> str:
-    """A page does not show its cells, so a reader must be told."""
-    old, new = (study.parameters.model_dump(exclude={"encoders"}) for study in (before, after))
-    changed = [
-        f"{name} is not set" if value is None else toml_line(name, value)
-        for name, value in new.items()
-        if value != old[name]
-    ]
-    return f"From here on, {', '.join(changed)}." if changed else ""
 
 
 def _names_in(study: Study) -> list[str]:

@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 from analysis.study.settings import Parameters
 
 Names = dict[str, Any]  # a notebook's globals()
-_FILLED_IN = "_filled_in_parameters"  # kept among the names, so that it outlives one `open_run`
 
 
 class Default(NamedTuple):
@@ -21,24 +20,52 @@ def default(value: Any = None) -> Any:
     return Default(value)
 
 
+class _FilledIn:
+    """Marks a value that stands in for a default. It acts as the plain value, and whatever is assigned replaces it."""
+
+    origin: tuple[str, str]  # its name and its repr, in case it is given to another name or edited in place
+
+
+class _Int(_FilledIn, int): ...
+
+
+class _Float(_FilledIn, float): ...
+
+
+class _Str(_FilledIn, str): ...
+
+
+class _List(_FilledIn, list[Any]): ...
+
+
+_MARKED: dict[type, type] = {int: _Int, float: _Float, str: _Str, list: _List}
+_USUAL = {name: field.default for name, field in Parameters.model_fields.items()} | {"output": None}
+
+
 def choices(names: Names) -> dict[str, Any]:
-    """The parameters that the user set, in any cell."""
-    filled_in = names.get(_FILLED_IN, {})
+    """The parameters that the user set, in any cell, and `output` if they set that."""
     chosen = {}
-    for name in sorted(names.keys() & Parameters.model_fields.keys()):
+    for name in sorted(names.keys() & _USUAL.keys()):
         value = names[name]
         if isinstance(value, Default):
-            if value.value not in (None, Parameters.model_fields[name].default):  # edited inside the brackets
-                chosen[name] = value.value
-        elif value is not None and repr(value) != filled_in.get(name):
+            is_choice = value.value not in (None, _USUAL[name])  # edited inside the brackets
+            value = value.value
+        elif isinstance(value, _FilledIn):
+            is_choice = value.origin != (name, repr(value))
+        else:
+            is_choice = value is not None
+        if is_choice:
             chosen[name] = value
     return chosen
 
 
-def fill_in(names: Names, in_force: Parameters) -> None:
-    """Give each default its value in force, and remember that the user did not choose it."""
+def fill_in(names: Names, in_force: dict[str, Any]) -> None:
+    """Give the variables that hold no choice their values in force."""
     chosen = choices(names)
-    defaults = {name for name, value in names.items() if isinstance(value, Default)} | set(names.get(_FILLED_IN, ()))
-    values = in_force.model_dump(include=defaults - chosen.keys())
-    names.update(chosen | values)
-    names[_FILLED_IN] = {name: repr(value) for name, value in values.items()}
+    names.update(chosen)
+    for name in (names.keys() & _USUAL.keys()) - chosen.keys():
+        value = in_force[name]
+        if value is not None:
+            value = _MARKED[type(value)](value)
+            value.origin = name, repr(value)
+        names[name] = value

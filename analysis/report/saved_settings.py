@@ -12,7 +12,9 @@ SETTINGS = "study-as-run.toml"
 _PATHS = ("ratings", "documents", "features", "items", "classes", "images", "claims", "published")
 
 
-def settings_as_run(settings: Settings, asked: Parameters, used: Parameters, home: Path, output: Path) -> str:
+def settings_as_run(
+    settings: Settings, asked: Parameters, used: Parameters, home: Path, output: Path, own_notebooks: Path | None = None
+) -> str:
     """`home` is the study's folder. The paths are rewritten to start from `output`."""
 
     def moved(entry: Any) -> Any:
@@ -34,8 +36,13 @@ def settings_as_run(settings: Settings, asked: Parameters, used: Parameters, hom
     if asked.encoders:
         chosen["encoders"] = [moved(name) if (home / name).is_dir() else name for name in asked.encoders]
     defaults = used.model_dump(exclude_none=True, exclude=set(chosen))
+    reminder = []
+    if own_notebooks is not None:
+        where = toml_line("notebooks", Path(os.path.relpath(own_notebooks, output)).as_posix())
+        reminder.append(f"# It ran your own notebooks, whose code is not kept here. Add --notebooks for them: {where}")
     lines = [
         "# The settings of this report, with any -p. To make it again: shape-space report PATH-OF-THIS-FILE",
+        *reminder,
         *table(given),
         "",
         "[parameters]",

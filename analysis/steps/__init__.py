@@ -1,5 +1,5 @@
 """One module per question.
 
-Each has a cached function of data and keywords, whose signature is all that it depends on, and a short public one
-that unpacks a study for it. The public one's keywords are parameters, such as `C=10`, which override the study's.
+The work is done by cached functions of data and keywords, whose signatures are all that they depend on. A short public
+function unpacks a study for them. Its keywords are parameters, and where one is None the study's value is used.
 """

@@ -1,6 +1,6 @@
 """How far raters agree, which bounds how well any model can predict them."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -20,14 +20,14 @@ class Agreement(NamedTuple):
     ceiling: pd.DataFrame
 
 
-def rater_agreement(study: Study, **parameters: Any) -> Agreement:
+def rater_agreement(study: Study, *, seed: int | None = None) -> Agreement:
     """Each rater's Spearman correlation with the mean of the others and of all, and the mean matrix's reliability.
 
     The two averages are the lower and upper noise ceiling for predicting one rater. The ceiling for predicting the
     mean matrix is the root of its reliability: the split-half correlation, stepped up by the Spearman-Brown formula.
     Halves that do not correlate positively leave both blank. `number` stands for the rater on the page.
     """
-    study = study.under(parameters)
+    study = study.under(seed=seed)
     study.require("raters")
     return measure_agreement(study.require("ratings"), seed=study.parameters.seed)
 

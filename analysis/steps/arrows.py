@@ -26,6 +26,8 @@ def map_arrows(
     axes, counted from 1. `correlation` is Pearson's, between the feature and the items' positions along the direction.
     """
     shown = map_dimensions(spaces)
+    if shown > 1 and not (len(set(dimensions)) == 2 and set(dimensions) <= set(range(1, shown + 1))):
+        raise ValueError(f"The map is that of the {shown}-D space, so dimensions must be two of 1 to {shown}.")
     view = spaces[shown] if shown == 1 else spaces[shown][[f"d{axis}" for axis in dimensions]]
     axes = view.shape[1]
     directions, normals = score_directions(study, {axes: view}, item_stress)
@@ -35,6 +37,7 @@ def map_arrows(
     with np.errstate(invalid="ignore", divide="ignore"):  # conditions may cancel out
         table["correlation"] = along.corrwith(pooled_features(usable_features(study))).fillna(0)
     table.loc[table["correlation"] <= 0, "grade"] = NOT_SHOWN
+    table.attrs["space"] = shown  # so that a map of another space can refuse them
     return table.iloc[np.lexsort((-table["correlation"].round(9), table["grade"].map(GRADES.index)))]
 
 

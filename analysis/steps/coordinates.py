@@ -1,7 +1,7 @@
 """Where does each item lie along the features' directions?"""
 
 from itertools import combinations
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -17,9 +17,11 @@ class NamedCoordinates(NamedTuple):
     angles: pd.DataFrame
 
 
-def name_coordinates(study: Study, spaces: Spaces, normals: pd.DataFrame, **parameters: Any) -> NamedCoordinates:
+def name_coordinates(
+    study: Study, spaces: Spaces, normals: pd.DataFrame, *, learner: str | None = None
+) -> NamedCoordinates:
     """Every item's position along each feature's direction, and the angles between the directions in degrees."""
-    return project_items(spaces, normals, learner=study.under(parameters).parameters.learner)
+    return project_items(spaces, normals, learner=study.under(learner=learner).parameters.learner)
 
 
 @cached

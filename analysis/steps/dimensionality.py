@@ -18,9 +18,11 @@ FOLD_STARTS = 16
 _MOST_TEST_PAIRS = 100_000
 
 
-def held_out_pairs(study: Study, n_jobs: int = -1, **parameters: Any) -> pd.DataFrame:
+def held_out_pairs(
+    study: Study, n_jobs: int = -1, *, n_folds: int | None = None, seed: int | None = None
+) -> pd.DataFrame:
     """Refit every space without one fold of the pairs, and give Kendall's tau on that fold."""
-    study = study.under(parameters)
+    study = study.under(n_folds=n_folds, seed=seed)
     used = study.parameters
     return cross_validate(
         fitted_model(study, n_jobs),

@@ -1,6 +1,6 @@
 """Are the rated features directions in the space?"""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -26,7 +26,15 @@ class Directions(NamedTuple):
 
 
 def score_directions(
-    study: Study, spaces: Spaces, item_stress: pd.DataFrame | None = None, **parameters: Any
+    study: Study,
+    spaces: Spaces,
+    item_stress: pd.DataFrame | None = None,
+    *,
+    C: float | None = None,
+    class_share: float | None = None,
+    learner: str | None = None,
+    n_permutations: int | None = None,
+    seed: int | None = None,
 ) -> Directions:
     """Find each feature's direction by an SVM, by regression, and by the `learner` if that is another.
 
@@ -35,7 +43,7 @@ def score_directions(
     `trend_r2` and `trend_p` test whether the feature changes across the space at all, whatever the condition or model,
     and without the items that `item_stress` sets apart.
     """
-    study = study.under(parameters)
+    study = study.under(C=C, class_share=class_share, learner=learner, n_permutations=n_permutations, seed=seed)
     used = study.parameters
     return find_directions(
         spaces,

@@ -35,13 +35,15 @@ def score_distances(
     dimensionality: pd.DataFrame | None = None,
     picture_baselines: pd.DataFrame | None = None,
     n_jobs: int = -1,
-    **parameters: Any,
+    *,
+    n_folds: int | None = None,
+    seed: int | None = None,
 ) -> pd.DataFrame:
     """Tau of each space and of the rated features, under three metrics, with fixed (equal) and fitted weights.
 
     `dimensionality` adds the spaces' tau on pairs held out of the MDS. A blank feature value counts as the mean.
     """
-    study = study.under(parameters)
+    study = study.under(n_folds=n_folds, seed=seed)
     used = study.parameters
     predictors = space_predictors(spaces, study.items)
     if study.has("features"):

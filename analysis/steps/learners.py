@@ -1,7 +1,6 @@
 """Does it matter which hyperplane gives the direction?"""
 
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -23,7 +22,16 @@ MOST_ITEMS = 400  # a kernel learner's time grows with the square
 _MOST_LEFT_OUT_SINGLY = 250  # labelled items, over all features
 
 
-def compare_learners(study: Study, spaces: Spaces, n_jobs: int = -1, **parameters: Any) -> pd.DataFrame:
+def compare_learners(
+    study: Study,
+    spaces: Spaces,
+    n_jobs: int = -1,
+    *,
+    C: float | None = None,
+    class_share: float | None = None,
+    n_folds: int | None = None,
+    seed: int | None = None,
+) -> pd.DataFrame:
     """Every learner on every feature and space.
 
     `kappa_held_out` leaves out one item at a time in a small study, and otherwise one of `n_folds` folds. `margin`
@@ -31,7 +39,7 @@ def compare_learners(study: Study, spaces: Spaces, n_jobs: int = -1, **parameter
     to the SVM's direction, in degrees. Both are means over orders of the examples, and `angle_sd` is the spread.
     Learners without a single normal have neither, and the hard margin's row is blank where it does not exist.
     """
-    study = study.under(parameters)
+    study = study.under(C=C, class_share=class_share, n_folds=n_folds, seed=seed)
     study.require("features")
     classes, folds = sample_and_folds(study)
     return score_learners(spaces, classes, folds, C=study.parameters.C, seed=study.parameters.seed, n_jobs=n_jobs)

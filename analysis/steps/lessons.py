@@ -56,7 +56,7 @@ def examples(study: Study, spaces: Spaces) -> tuple[Example, Example]:
         points = stream(0, "example").uniform(-0.6, 0.6, (30, 2)) + gap * np.outer(signs, [1, 0.5])
         return Example("simulated points", points, signs, None)
 
-    worst = int((svm_kappas(plane, labels, study.parameters.C) + parted).argmin())
+    worst = int(np.where(parted, np.inf, svm_kappas(plane, labels, study.parameters.C)).argmin())
     easy = example(int(widths.argmax()), suits=widths.max() > _SMALLEST_MARGIN, gap=0.6)
     hard = example(worst, suits=not parted[worst], gap=0.2)
     return easy, hard

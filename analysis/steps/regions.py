@@ -1,6 +1,6 @@
 """Are categories small, convex and separate?"""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -25,7 +25,14 @@ class Regions(NamedTuple):
 
 
 def score_regions(
-    study: Study, spaces: Spaces, n_jobs: int = -1, item_stress: pd.DataFrame | None = None, **parameters: Any
+    study: Study,
+    spaces: Spaces,
+    n_jobs: int = -1,
+    item_stress: pd.DataFrame | None = None,
+    *,
+    n_permutations: int | None = None,
+    split_by: str | None = None,
+    seed: int | None = None,
 ) -> Regions:
     """Overlap and size of the categories, beside shuffled labels and normally distributed points.
 
@@ -33,7 +40,7 @@ def score_regions(
     an item from its category's centroid. `flat` marks spaces in which no hull has a volume. The second table
     splits the categories by the attribute `split_by`. Items that `item_stress` sets apart are left out.
     """
-    study = study.under(parameters)
+    study = study.under(n_permutations=n_permutations, split_by=split_by, seed=seed)
     used = study.parameters
     categories = study.require("categories")[~set_apart(study, item_stress)].dropna()
     split = study.attributes[used.split_by] if used.split_by and study.attributes is not None else None

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -31,14 +31,16 @@ class _Resample(NamedTuple):
     points: np.ndarray
 
 
-def resample_spaces(study: Study, spaces: Spaces, n_jobs: int = -1, **parameters: Any) -> pd.DataFrame:
+def resample_spaces(
+    study: Study, spaces: Spaces, n_jobs: int = -1, *, n_resamples: int | None = None, seed: int | None = None
+) -> pd.DataFrame:
     """Refit every space to `n_resamples` resamples of raters within their blocks, aligned to the full solution.
 
     A warm refit has the full solution among its starts. As a check on that, a quarter of the resamples are also
     refitted cold, without it, up to 3-D, where local minima are worst. The table is empty if raters cannot be
     resampled: if no two share a pair, or if resamples keep falling apart.
     """
-    study = study.under(parameters)
+    study = study.under(n_resamples=n_resamples, seed=seed)
     study.require("raters")
     used = study.parameters
     model = fitted_model(study, n_jobs)

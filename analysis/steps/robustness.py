@@ -1,7 +1,6 @@
 """Would the kappas survive new items, chance and new raters?"""
 
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -23,14 +22,22 @@ _INTERVAL = (0.025, 0.975)
 
 
 def score_robustness(
-    study: Study, spaces: Spaces, refits: pd.DataFrame | None = None, n_jobs: int = -1, **parameters: Any
+    study: Study,
+    spaces: Spaces,
+    refits: pd.DataFrame | None = None,
+    n_jobs: int = -1,
+    *,
+    C: float | None = None,
+    class_share: float | None = None,
+    n_permutations: int | None = None,
+    seed: int | None = None,
 ) -> pd.DataFrame:
     """For each point of the SVM's kappa curves: held-out kappa, chance level, p-values and an interval.
 
     Every feature, condition and dimensionality shares each permutation, and `p_value` is corrected over all of
     them. The columns ending in `_category` leave out, or permute, whole categories. The interval needs `refits`.
     """
-    study = study.under(parameters)
+    study = study.under(C=C, class_share=class_share, n_permutations=n_permutations, seed=seed)
     study.require("features")
     used = study.parameters
     return challenge_kappas(

@@ -1,7 +1,7 @@
 """A study's spaces, one for each dimensionality."""
 
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -23,13 +23,23 @@ class FittedSpaces(NamedTuple):
     item_stress: pd.DataFrame
 
 
-def fit_spaces(study: Study, n_jobs: int = -1, **parameters: Any) -> FittedSpaces:
+def fit_spaces(
+    study: Study,
+    n_jobs: int = -1,
+    *,
+    dimensions: int | Iterable[int] | None = None,
+    n_init: int | None = None,
+    level: str | None = None,
+    ties: str | None = None,
+    aggregate: str | None = None,
+    seed: int | None = None,
+) -> FittedSpaces:
     """Scale the ratings in each dimensionality. Spaces are centred, at a root mean squared length of 1.
 
     Where `level` is "auto", it is the first of ordinal, interval and ranks that gives sound spaces. `stress` records
     it, and `apart` in `item_stress` marks the items for which the first fit squeezed the others into a clump.
     """
-    study = study.under(parameters)
+    study = study.under(dimensions=dimensions, n_init=n_init, level=level, ties=ties, aggregate=aggregate, seed=seed)
     used = study.parameters
     return scale(model_of(study), dimensions=used.dimensions, n_init=used.n_init, seed=used.seed, n_jobs=n_jobs)
 

@@ -17,12 +17,14 @@ class Stability(NamedTuple):
     warm_start_check: pd.DataFrame
 
 
-def score_stability(study: Study, spaces: Spaces, refits: pd.DataFrame, **parameters: Any) -> Stability:
+def score_stability(
+    study: Study, spaces: Spaces, refits: pd.DataFrame, *, C: float | None = None, class_share: float | None = None
+) -> Stability:
     """Each item's covariance over resamples on the map, and how much warm and cold refits vary on the same resamples.
 
     `spread` is the root mean squared distance of an item from its mean position, in units of the space's radius.
     """
-    study = study.under(parameters)
+    study = study.under(C=C, class_share=class_share)
     return measure_stability(refits, study.classes, map_axes=map_dimensions(spaces), C=study.parameters.C)
 
 

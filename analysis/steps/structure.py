@@ -1,7 +1,5 @@
 """Do the ratings hold any structure? MDS finds a space in anything, so its fit is compared with shuffled ratings'."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
@@ -21,7 +19,7 @@ _PER_TASK = 25
 
 
 def check_structure(
-    study: Study, n_jobs: int = -1, item_stress: pd.DataFrame | None = None, **parameters: Any
+    study: Study, n_jobs: int = -1, item_stress: pd.DataFrame | None = None, *, seed: int | None = None
 ) -> pd.DataFrame:
     """One row: the stress of a plane fitted to the ratings, beside that of planes fitted to shuffled ratings.
 
@@ -29,7 +27,7 @@ def check_structure(
     not count as structure. Nor does an item that `item_stress` sets apart. Every fit is at the interval level, where
     near-zero stress is not easily had, and from the classical start alone. `found` says if the ratings beat chance.
     """
-    study = study.under(parameters)
+    study = study.under(seed=seed)
     apart = set_apart(study, item_stress)
     return compare_with_shuffles(model_of(study), apart, seed=study.parameters.seed, n_jobs=n_jobs)
 

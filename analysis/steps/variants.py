@@ -1,7 +1,6 @@
 """The spaces and the kappa curves under other choices."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,17 +15,19 @@ from analysis.study.settings import Variant
 from analysis.study.sizing import most_dimensions
 
 MAIN = "main analysis"
-VARIANT_STARTS = 64
+_STARTS = 64
+_STARTS_IF_LARGE = 16
+_ITEMS_OF_A_LARGE_STUDY = 200
 _SCALING_CHOICES = {"aggregate", "level", "ties"}
 
 
-def fit_variant_spaces(study: Study, n_jobs: int = -1, **parameters: Any) -> pd.DataFrame:
+def fit_variant_spaces(study: Study, n_jobs: int = -1, *, seed: int | None = None) -> pd.DataFrame:
     """The coordinates of each variant that changes the scaling, one row per variant, dimensionality and item.
 
     A variant with fewer ratings is fitted in those of the study's dimensionalities that its pairs can fix.
     """
-    study = study.under(parameters)
-    study = study.under({"level": fitted_model(study, n_jobs).level})
+    study = study.under(seed=seed)
+    study = study.under(level=fitted_model(study, n_jobs).level)
     parts = []
     for name, varied in variants_of(study).items():
         if _changes_the_scaling(study, varied):
@@ -50,18 +51,28 @@ def compare_variant_spaces(spaces: Spaces, variant_spaces: pd.DataFrame) -> pd.D
 
 
 def score_variants(
-    study: Study, spaces: Spaces, stress: pd.DataFrame, variant_spaces: pd.DataFrame, **parameters: Any
+    study: Study,
+    spaces: Spaces,
+    stress: pd.DataFrame,
+    variant_spaces: pd.DataFrame,
+    *,
+    C: float | None = None,
+    class_share: float | None = None,
 ) -> pd.DataFrame:
     """The SVM's kappa for the main analysis and for each variant."""
-    study = study.under(parameters).under({"level": fitted_level(stress)})
+    study = study.under(C=C, class_share=class_share, level=fitted_level(stress))
     study.require("features")
     parts = []
     for name, varied in ({MAIN: study} | variants_of(study)).items():
         if not varied.has("features"):
             continue
         refitted = variant_spaces[variant_spaces["variant"] == name]
-        own_spaces = {axes: _space_in(rows, axes) for axes, rows in refitted.groupby("dimensions")} or spaces
-        degenerate = (refitted if len(refitted) else stress).groupby("dimensions")["degenerate"].any()
+        if len(refitted):
+            own_spaces = {axes: _space_in(rows, axes) for axes, rows in refitted.groupby("dimensions")}
+            degenerate = refitted.groupby("dimensions")["degenerate"].any()
+        else:
+            own_spaces = spaces
+            degenerate = stress.set_index("dimensions")["degenerate"]
         curves = kappa_curves(own_spaces, varied.classes, C=varied.parameters.C)
         curves.insert(curves.columns.get_loc("kappa"), "variant", name)
         parts.append(curves.join(degenerate, on="dimensions"))
@@ -83,7 +94,8 @@ def _usual_variants(study: Study) -> list[Variant]:
     usual.append(Variant(name="interval scaling", level="interval"))
     usual += [Variant(name=f"classes of {share:.0%}", class_share=share) for share in (0.2, 1 / 3)]
     usual += [Variant(name=f"C = {penalty}", C=penalty) for penalty in (0.1, 10)]
-    return [one for one in usual if not one.changes.items() <= study.parameters.model_dump().items()]
+    in_force = study.parameters.model_dump()
+    return [one for one in usual if any(in_force[name] != value for name, value in one.changes.items())]
 
 
 def _varied(study: Study, variant: Variant, ratings: Ratings) -> Study:
@@ -94,7 +106,8 @@ def _varied(study: Study, variant: Variant, ratings: Ratings) -> Study:
             f"The variant {variant.name!r} has too few rated pairs for more than {possible} dimensions. Add"
             f" {possible} to dimensions, or take the variant out."
         )
-    n_init = min(study.parameters.n_init, VARIANT_STARTS if len(study.items) < 200 else 16)
+    is_large = len(study.items) >= _ITEMS_OF_A_LARGE_STUDY
+    n_init = min(study.parameters.n_init, _STARTS_IF_LARGE if is_large else _STARTS)
     return replace(study, ratings=ratings).with_parameters(dimensions=dimensions, n_init=n_init, **variant.changes)
 
 

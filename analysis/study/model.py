@@ -66,9 +66,10 @@ class Study:
             refuse_too_few(study.parameters.n_permutations, self.claims)
         return study
 
-    def under(self, parameters: dict[str, Any]) -> "Study":
-        """The same, for a step's keywords: a value that is in force already is no new choice."""
-        asked = self.asked.updated(parameters).model_dump(include=set(parameters))
+    def under(self, **keywords: Any) -> "Study":
+        """The same, for a step's keywords: None, or a value that is in force already, is no new choice."""
+        given = {name: value for name, value in keywords.items() if value is not None}
+        asked = self.asked.updated(given).model_dump(include=set(given))
         in_force = self.parameters.model_dump()
         changes = {name: value for name, value in asked.items() if value != in_force[name]}
         return self.with_parameters(**changes) if changes else self

@@ -1,6 +1,7 @@
 """Which words are directions in a space built from texts?"""
 
-from typing import Any, NamedTuple
+from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -31,15 +32,33 @@ class TermDirections(NamedTuple):
     term_sweep: pd.DataFrame
 
 
-def fit_term_spaces(study: Study, **parameters: Any) -> Spaces:
+def fit_term_spaces(study: Study, *, dimensions: int | Iterable[int] | None = None) -> Spaces:
     """The documents' space in each dimensionality, in the units of the angular dissimilarity."""
-    study = study.under(parameters)
+    study = study.under(dimensions=dimensions)
     return scale_documents(study.require("documents"), dimensions=study.parameters.dimensions)
 
 
-def find_term_directions(study: Study, term_spaces: Spaces, n_jobs: int = -1, **parameters: Any) -> TermDirections:
+def find_term_directions(
+    study: Study,
+    term_spaces: Spaces,
+    n_jobs: int = -1,
+    *,
+    C: float | None = None,
+    min_documents: int | None = None,
+    false_discovery_rate: float | None = None,
+    group_cosine: float | None = None,
+    n_folds: int | None = None,
+    seed: int | None = None,
+) -> TermDirections:
     """Score, select and group the frequent terms. `term_sweep` covers every space; the other tables, the largest."""
-    used = study.under(parameters).parameters
+    used = study.under(
+        C=C,
+        min_documents=min_documents,
+        false_discovery_rate=false_discovery_rate,
+        group_cosine=group_cosine,
+        n_folds=n_folds,
+        seed=seed,
+    ).parameters
     return score_terms(
         study.require("documents"),
         term_spaces,

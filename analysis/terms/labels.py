@@ -1,7 +1,5 @@
 """Do the named coordinates predict labels that the method never saw?"""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
@@ -19,12 +17,20 @@ from analysis.study.model import Study
 _TREES = {"one threshold": 1, "tree of depth 3": 3}
 
 
-def predict_labels(study: Study, term_spaces: Spaces, term_groups: pd.DataFrame, **parameters: Any) -> pd.DataFrame:
+def predict_labels(
+    study: Study,
+    term_spaces: Spaces,
+    term_groups: pd.DataFrame,
+    *,
+    C: float | None = None,
+    n_folds: int | None = None,
+    seed: int | None = None,
+) -> pd.DataFrame:
     """Held-out kappa for each feature's classes, from the raw axes and from the named coordinates.
 
     A linear SVM can use any direction, so naming gains it little. The gain is for rules that a person can read.
     """
-    study = study.under(parameters)
+    study = study.under(C=C, n_folds=n_folds, seed=seed)
     study.require("features")
     used = study.parameters
     space = term_spaces[max(term_spaces)]
