@@ -94,15 +94,18 @@ def check(study: StudyName = "shapes") -> None:
 def new(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to write study.toml.")],
     ratings: Annotated[
-        str | None, typer.Option(metavar="FILE", help="A table, a workbook, a program's file, or a quoted glob.")
+        list[str] | None,
+        typer.Option(metavar="FILE", help="A table, a workbook, a program's file, or a quoted glob. May be repeated."),
     ] = None,
-    ratings_are: Annotated[str | None, typer.Option(metavar="KIND", help="similarities or dissimilarities.")] = None,
+    ratings_are: Annotated[
+        list[str] | None, typer.Option(metavar="KIND", help="similarities or dissimilarities.")
+    ] = None,
     documents: Annotated[
-        str | None, typer.Option(metavar="PATH", help="Texts or term counts, in place of ratings.")
+        list[str] | None, typer.Option(metavar="PATH", help="Texts or term counts, in place of ratings.")
     ] = None,
-    features: Annotated[str | None, typer.Option(metavar="FILE", help="One column per rated feature.")] = None,
-    items: Annotated[str | None, typer.Option(metavar="FILE", help="Each item's category.")] = None,
-    images: Annotated[str | None, typer.Option(metavar="DIR", help="One picture per item.")] = None,
+    features: Annotated[list[str] | None, typer.Option(metavar="FILE", help="One column per rated feature.")] = None,
+    items: Annotated[list[str] | None, typer.Option(metavar="FILE", help="Each item's category.")] = None,
+    images: Annotated[list[str] | None, typer.Option(metavar="DIR", help="One picture per item.")] = None,
     copy: Annotated[
         bool | None,
         typer.Option("--copy/--no-copy", help="Copy the files into DIR, so that it can be sent. Default: ask."),
@@ -123,7 +126,12 @@ def new(
         "items": items,
         "images": images,
     }
-    entries = {key: value for key, value in given.items() if value}
+    entries: dict[str, Any] = {}
+    for key, values in given.items():
+        if values and len(values) > 1 and key != "ratings":
+            raise StudyError(f"--{key.replace('_', '-')} was given {len(values)} times. Give it once.")
+        if values:
+            entries[key] = values if len(values) > 1 else values[0]
     can_ask = sys.stdin.isatty() and sys.stdout.isatty()
 
     def should_copy() -> bool:

@@ -169,7 +169,23 @@ def test_a_typed_value_is_a_choice_and_none_hands_it_back(said, tmp_path):
     assert (used.class_share, names["class_share"], used.n_folds, used.dimensions) == (0.2, 0.2, 42, [2, 3])
     assert names["output"] == str(names["run"].output)
     write_study(folder, tables(12), "[parameters]\nclass_share = 0.3\n")
-    assert names["run"].parameters.class_share == 0.3
+    names["run"].before_cell()
+    assert names["class_share"] == 0.3
+
+
+def test_an_edited_file_is_read_again_before_the_next_cell(said, tmp_path):
+    frames = tables(12)
+    run = opened(5, study=str(write_study(tmp_path / "mine", frames)))["run"]
+    run.before_cell()
+    assert said == []
+    frames["features"].assign(f0=range(12)).to_csv(tmp_path / "mine/features.csv", index=False)
+    run.before_cell()
+    assert list(run.study.mean_features["f0"]) == list(range(12))
+    assert said[0].startswith("From here on, the study's edited files are used.")
+    (tmp_path / "mine/features.csv").unlink()
+    run.before_cell()
+    with pytest.raises(analysis.StudyError, match="no file found"):
+        run.table("stress")
 
 
 def test_the_variable_study_may_hold_a_study(said):
@@ -179,6 +195,9 @@ def test_the_variable_study_may_hold_a_study(said):
     assert (run.parameters.C, run.output.name) == (3, "shapes")
     names["study"] = study_of(tables(12))
     assert (len(run.study.items), run.output.name) == (12, "study")
+    names["output"] = pd.DataFrame({"a": [1, 2]})
+    with pytest.raises(analysis.StudyError, match="variable output is one of the notebook's parameters"):
+        run.table("stress")
 
 
 @pytest.mark.parametrize(

@@ -99,7 +99,12 @@ def test_edited_copies_make_the_report_only_when_asked_and_its_settings_make_it_
     result = shape_space("report", study, "--out", out, "--notebooks", folder, "-p", "seed", 7)
     assert result.returncode == 0, result.stderr
     page = (out / "index.html").read_text(encoding="utf-8")
-    for text in (">My remark.<", "changed code in 02_spaces.", "11_outskirts</a>: Who lies far out?", "C = 10)"):
+    for text in (
+        ">My remark.<",
+        "own, in 02_spaces and 11_outskirts.",
+        "11_outskirts</a>: Who lies far out?",
+        "C = 10)",
+    ):
         assert text in page
     assert page.count('alt="A figure"') == page.count('alt="Figure: radii"') == 1
     assert (analysis.read_table(out / "tables/radii.csv")["radius"] ** 2).mean() == pytest.approx(1)
@@ -160,6 +165,21 @@ def test_new_copies_the_files_in_so_that_the_folder_can_be_sent(tmp_path):
     assert sent.features.equals(expected.features)
     assert sent.categories.equals(expected.categories)
     assert not list(tmp_path.rglob("private.txt"))
+
+
+@pytest.mark.parametrize("answer", ["--copy", "--no-copy"])
+def test_new_keeps_every_ratings_entry_even_under_a_folder_with_brackets(answer, tmp_path):
+    home = tmp_path / "raw [v2]"
+    for rater, own in tables(8, raters=4)["ratings"].groupby("rater"):
+        session = home / ("one" if rater < "r2" else "two")
+        session.mkdir(parents=True, exist_ok=True)
+        own.drop(columns="rater").to_csv(session / f"{rater}.csv", index=False)
+    options = "--ratings", "one/*.csv", "--ratings", "two", "--ratings-are", "dissimilarities", answer
+    result = shape_space("new", "../study", *options, cwd=home)
+    assert result.returncode == 0, result.stderr
+    assert len(analysis.load_study(tmp_path / "study").raters) == 4
+    twice = shape_space("new", "../other", *options, "--features", "a.csv", "--features", "b.csv", cwd=home)
+    assert "--features was given 2 times" in twice.stderr
 
 
 def test_copying_in_overwrites_nothing(tmp_path):

@@ -85,6 +85,13 @@ def test_arrows_on_other_axes_point_along_their_features():
     axis = plots.item_map(space, dimensions=(3, 1), arrows=arrows, labels=False)
     across, up = next(text for text in axis.texts if text.get_text() == "f2").get_position()
     assert across > 3 * abs(up)
+    with pytest.raises(ValueError, match="arrows are for the 3-D space"):
+        plots.item_map(space.assign(d4=0), dimensions=(3, 1), arrows=arrows)
+    figure, panels = pyplot.subplots(1, 2, figsize=(7, 3.5), layout="constrained")
+    for panel in panels:
+        plots.item_map(space, dimensions=(3, 1), arrows=arrows, labels=False, ax=panel)
+    figure.draw_without_rendering()
+    assert min(min(panel.get_position().size) for panel in panels) > 0.35  # the keys leave room for the maps
 
 
 @pytest.fixture(scope="module")

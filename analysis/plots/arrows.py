@@ -8,6 +8,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
+from matplotlib.transforms import offset_copy
 
 from analysis.plots.canvas import Canvas
 from analysis.plots.palette import GREY, INK
@@ -22,6 +23,7 @@ _LOOKS = {
 }
 _MEANINGS = {HOLDS: f"kappa reaches {FOUND} on this map", WEAK: f"above chance, but kappa is below {FOUND}"}
 _RING = 0.8  # of the map's reach
+_RING_LOOK = {"color": GREY, "linewidth": 0.5, "alpha": 0.6}
 # Ways for a label to dodge others, the shortest first: a turn round the ring, and a step away from it.
 _DETOURS = sorted(product(np.arange(-30, 31) * 0.04, (0.01, 0.065, 0.12)), key=lambda way: abs(way[0]) + way[1])
 
@@ -40,12 +42,11 @@ def left_out(arrows: pd.DataFrame, most: int | None = None) -> str:
     )
 
 
-def draw_arrows(canvas: Canvas, arrows: pd.DataFrame, columns: list[str], reach: float) -> list[np.ndarray]:
-    """Draw the table of `map_arrows`, with a key below the map. Returns the lines, for names to keep clear of."""
+def draw_arrows(axis: Axes, arrows: pd.DataFrame, columns: list[str], reach: float) -> list[np.ndarray]:
+    """Draw the table of `map_arrows`. Returns the lines, for names to keep clear of."""
     if set(columns) != set(arrows.filter(regex=r"^d\d+$")):
         raise ValueError("These arrows are for other axes. Give map_arrows and item_map the same dimensions.")
-    axis = canvas.ax
-    drawn = arrows[arrows["grade"] != NOT_SHOWN][:_MOST_ARROWS]
+    drawn = _drawn(arrows)
     towards = np.zeros((len(drawn), 2))
     towards[:, : len(columns)] = drawn[columns]
     tips = towards * drawn["correlation"].clip(lower=0).to_numpy()[:, None] * _RING * reach
@@ -68,9 +69,8 @@ def draw_arrows(canvas: Canvas, arrows: pd.DataFrame, columns: list[str], reach:
         taken.append(box)
         lines.append(np.array([(0, 0), tip]))
     if len(drawn):
-        _key(axis, drawn, reach)
-    if names := left_out(arrows, _MOST_NAMED):
-        canvas.footnote(textwrap.fill(names, 120 if canvas.is_own else 60), 8)
+        turn = np.linspace(0, 2 * np.pi, 200)
+        axis.plot(_RING * reach * np.cos(turn), _RING * reach * np.sin(turn), zorder=1, **_RING_LOOK)
     return lines
 
 
@@ -87,12 +87,24 @@ def _free_box(toward: np.ndarray, characters: int, taken: list[np.ndarray]) -> n
     return np.r_[centre, half]
 
 
-def _key(axis: Axes, drawn: pd.DataFrame, reach: float) -> None:
-    turn = np.linspace(0, 2 * np.pi, 200)
-    ring = {"color": GREY, "linewidth": 0.5, "alpha": 0.6}
-    axis.plot(_RING * reach * np.cos(turn), _RING * reach * np.sin(turn), zorder=1, **ring)
-    entries = {_MEANINGS[grade]: Line2D([], [], **_LOOKS[grade]) for grade in drawn["grade"].unique()}
-    entries["length: correlation, 1 at the ring"] = Line2D([], [], **ring)
-    place = {"loc": "upper center", "bbox_to_anchor": (0.5, -0.07), "ncols": 3, "columnspacing": 1}
-    key = Legend(axis, list(entries.values()), list(entries), fontsize=8, **place)
-    axis.add_artist(key).set_clip_on(False)  # beside the axis's own legend, which is for the categories
+def draw_key(canvas: Canvas, arrows: pd.DataFrame) -> None:
+    """Below the map. On a caller's Axes, which may be one narrow panel of several, it is a single column."""
+    axis = canvas.ax
+    entries = {_MEANINGS[grade]: Line2D([], [], **_LOOKS[grade]) for grade in _drawn(arrows)["grade"].unique()}
+    if entries:
+        entries["length: correlation, 1 at the ring"] = Line2D([], [], **_RING_LOOK)
+    if names := left_out(arrows, _MOST_NAMED):
+        if canvas.is_own:
+            canvas.footnote(textwrap.fill(names, 120), 8)
+        else:
+            entries[textwrap.fill(names, 36)] = Line2D([], [], linestyle="")
+    if entries:
+        below_label = offset_copy(axis.transAxes, axis.figure, y=-32, units="points")
+        place = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "bbox_transform": below_label}
+        columns = {"ncols": 3 if canvas.is_own else 1, "columnspacing": 1}
+        key = Legend(axis, list(entries.values()), list(entries), fontsize=8, frameon=False, **place, **columns)
+        axis.add_artist(key).set_clip_on(False)  # beside the axis's own legend, which is for the categories
+
+
+def _drawn(arrows: pd.DataFrame) -> pd.DataFrame:
+    return arrows[arrows["grade"] != NOT_SHOWN][:_MOST_ARROWS]

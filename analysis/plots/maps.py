@@ -13,7 +13,7 @@ from matplotlib.ticker import MaxNLocator
 from scipy.spatial import ConvexHull, QhullError
 from scipy.stats import chi2
 
-from analysis.plots.arrows import draw_arrows
+from analysis.plots.arrows import draw_arrows, draw_key
 from analysis.plots.canvas import Canvas, Look, plain_text
 from analysis.plots.labels import FEW_ITEMS, names_in_depth, place_names, place_pictures, spread_out
 from analysis.plots.palette import GREY
@@ -38,6 +38,7 @@ def item_map(
     font_size: float = 8,
     hulls: bool = False,
     arrows: pd.DataFrame | None = None,
+    arrow_key: bool = True,
     ellipses: pd.DataFrame | None = None,
     pictures: Mapping[str, Path] | None = None,
     degenerate: bool = False,
@@ -55,7 +56,8 @@ def item_map(
     title : replaces the usual title; "" leaves it out
     marker_size, font_size : of the dots, in points squared, and of the items' names
     hulls : outline each category
-    arrows : the table of `map_arrows` for these axes
+    arrows : the table of `map_arrows` for this space and these axes
+    arrow_key : explain the arrows below the map, and name the features that have none
     ellipses : the table `ellipses`, which is for the first two axes
     pictures : each item's picture file, to show in place of its name
     degenerate : say so in the title
@@ -71,7 +73,7 @@ def item_map(
     if hulls and categories is None:
         raise ValueError("Hulls outline the categories, so they need categories.")
     if arrows is not None and arrows.attrs.get("space", space.shape[1]) != space.shape[1]:
-        raise ValueError(f"These arrows are for the {arrows.attrs['space']}-D space. Give map_arrows this one alone.")
+        raise ValueError(f"These arrows are for the {arrows.attrs['space']}-D space. Set space in map_arrows.")
     in_depth = len(axes) == 3
     if in_depth and (hulls or pictures or arrows is not None):
         raise ValueError("Hulls, arrows and pictures are drawn on two dimensions, not on three.")
@@ -98,7 +100,9 @@ def item_map(
             _ellipses(axis, points, ellipses.set_index("item").loc[space.index], colours)
             if len(points) > _MOST_ELLIPSES:
                 remarks.append(f"{_MOST_ELLIPSES // 2} with ellipses")
-        lines = [] if arrows is None else draw_arrows(canvas, arrows, [f"d{at + 1}" for at in axes], reach)
+        lines = [] if arrows is None else draw_arrows(axis, arrows, [f"d{at + 1}" for at in axes], reach)
+        if arrows is not None and arrow_key:
+            draw_key(canvas, arrows)
         canvas.settle()
         if pictures:
             shown = place_pictures(axis, points, [pictures[item] for item in space.index])

@@ -8,8 +8,8 @@ from typing import Any
 from analysis.readers.errors import StudyError
 from analysis.report.folder import PAGE, PROVENANCE, OutputFolder
 from analysis.report.provenance import origin
-from analysis.report.saved_settings import SETTINGS, settings_as_run
-from analysis.study.locations import locate_study, study_name
+from analysis.report.saved_settings import settings_as_run
+from analysis.study.locations import SETTINGS_AS_RUN, locate_study, study_name
 from analysis.study.settings import Settings, read_toml
 
 
@@ -46,13 +46,13 @@ def build_report(
             return folder.path / PAGE
         from analysis.report.staging import stage_report
 
-        folder.refuse_foreign([PAGE, PROVENANCE, SETTINGS])
+        folder.refuse_foreign([PAGE, PROVENANCE, SETTINGS_AS_RUN])
         workspace = folder.new_workspace()
         used = stage_report(workspace, toml, asked, folder, jobs, scheduler, own_notebooks)
         if origin(toml, settings, asked, own_notebooks)["inputs"] != made_from["inputs"]:
             raise StudyError("The study's files changed while the report was being made. Run it again.")
         as_run = settings_as_run(settings, asked, used, toml.parent, folder.path, own_notebooks)
-        (workspace / "output" / SETTINGS).write_text(as_run, encoding="utf-8")
+        (workspace / "output" / SETTINGS_AS_RUN).write_text(as_run, encoding="utf-8")
         folder.publish(workspace / "output", made_from | {"parameters": used.model_dump()})
         shutil.rmtree(workspace)
     return folder.path / PAGE

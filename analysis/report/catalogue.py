@@ -43,9 +43,9 @@ def notebooks(own_folder: Path | None = None) -> list[Notebook]:
 
 
 def edited(chosen: list[Notebook]) -> list[str]:
-    """The names of those whose code differs from their bundled namesake's, other than in the parameters cell."""
+    """The names of those whose code is not that of a bundled namesake, leaving the parameters cell aside."""
     bundled = {notebook.name: notebook.other_code for notebook in notebooks()}
-    return [one.name for one in chosen if one.other_code != bundled.get(one.name, one.other_code)]
+    return [one.name for one in chosen if one.other_code != bundled.get(one.name)]
 
 
 def is_parameters_cell(cell: dict[str, Any]) -> bool:

@@ -83,8 +83,9 @@ def own_code(edited: list[str]) -> str:
     if not edited:
         return ""
     return (
-        f"This report was made with changed code in {listing(edited, 20)}. Figures and downloads come from that code."
-        " The opening text, the claims, the explorer and the methods come from the study's settings alone."
+        f"This report ran code of the study's own, in {listing(edited, 20)}. A change there holds only for that"
+        " notebook's tables and figures. The other notebooks, the opening text, the claims, the explorer and the"
+        " methods follow the study's settings, and so may disagree with them."
     )
 
 

@@ -35,12 +35,12 @@ def worked_beside_table(what: str, worked: float | str, in_table: float | str, w
     return f"{what} is {one} as worked out above, and {other} in the table. {outcome}"
 
 
-def change_of_settings(before: Study, after: Study) -> str:
+def change_of_settings(before: Study, after: Study, files_were_edited: bool) -> str:
     """A page folds its cells away, so a reader must be told. A network's folder is private, and is not named."""
     if (before.folder, before.title) != (after.folder, after.title):
         changes = [f"the study is “{after.title}”"]
     else:
-        changes = []
+        changes = ["the study's edited files are used"] if files_were_edited else []
         for (name, old), (_, new) in zip(before.parameters, after.parameters, strict=True):
             if old != new:
                 is_shown = new is not None and name != "encoders"

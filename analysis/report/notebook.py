@@ -19,10 +19,12 @@ from analysis.readers.errors import StudyError
 from analysis.report import findings, showing
 from analysis.report.aliases import with_paths
 from analysis.report.parameters import Names, choices, fill_in
+from analysis.report.provenance import input_files
 from analysis.run import Run
 from analysis.study.loading import load_study
 from analysis.study.locations import locate_study, study_name
 from analysis.study.model import HOW_TO_ADD, Study
+from analysis.study.settings import Settings, read_toml
 
 
 class NotebookRun(Run):
@@ -31,6 +33,7 @@ class NotebookRun(Run):
     def __init__(self, names: Names) -> None:
         self._names = names
         self._toml: Path | None = None
+        self._stamps: dict[Path, int] = {}
         self._followed: list[Any] = []
         self._has_changed = False
         self._follow()
@@ -75,46 +78,45 @@ class NotebookRun(Run):
         showing.show_figure(drawn, name, self.output / "figures", self.study.simulated)
 
     def before_cell(self, _: object = None) -> None:
+        """Look at the study's files too, which would take too long on every use of `study`."""
         with suppress(StudyError):  # the cell may be about to mend it; if not, `study` raises it again
+            if self._toml and self._stamps != _stamps(self._toml):
+                self._followed = []
             self._follow()
 
     def _follow(self) -> None:
         asked = {"study": self._names.get("study", "shapes"), "n_jobs": self._names.get("n_jobs", -1)}
         asked |= choices(self._names)
-        if self._state_of(asked) != self._followed:
-            before = self._study if self._followed else None
-            self._open(with_paths(dict(asked)), before)
-            self._followed = self._state_of(asked)
-            if before is not None and (change := findings.change_of_settings(before, self._study)):
-                self._has_changed = True
-                self.say(change)
+        for name, allowed in (("study", str | Path | Study), ("output", str | Path)):
+            if not isinstance(asked.get(name, ""), allowed):
+                raise StudyError(f"The variable {name} is one of the notebook's parameters. Give yours another name.")
+        state = [asked["study"], repr(asked)]  # the repr of a Study does not tell one from another
+        if state != self._followed:
+            self._open(**with_paths(asked))
+            self._followed = state
         fill_in(self._names, self._study.parameters.model_dump() | {"output": str(self._output)})
 
-    def _state_of(self, asked: dict[str, Any]) -> list[Any]:
-        """What the run was opened from. An edit of study.toml counts too."""
-        edited = self._toml.stat().st_mtime_ns if self._toml and self._toml.exists() else None
-        return [asked["study"], repr(asked), edited]
-
-    def _open(self, asked: dict[str, Any], before: Study | None) -> None:
-        source = asked.pop("study")
-        output = asked.pop("output", None)
-        n_jobs = asked.pop("n_jobs")
-        if isinstance(source, Study):
-            study = source.with_parameters(**asked)
+    def _open(self, study: str | Path | Study, n_jobs: int, output: str | Path = "", **parameters: Any) -> None:
+        before = getattr(self, "_study", None)
+        were_edited = False
+        if isinstance(study, Study):
+            study = study.with_parameters(**parameters)
             if before is None or (study.folder, study.title) != (before.folder, before.title):
                 self._toml = None
-        elif isinstance(source, str | Path):
-            study = load_study(source, **asked)
-            self._toml = locate_study(source)
         else:
-            raise StudyError(
-                f"The variable study names the study to analyse, so it cannot be a {type(source).__name__}."
-            )
+            toml = locate_study(study)
+            stamps = _stamps(toml)
+            study = load_study(toml, **parameters)
+            were_edited = toml == self._toml and stamps != self._stamps
+            self._toml, self._stamps = toml, stamps
         use_fonts_for(_names_in(study))
         cache = os.environ.get("SHAPE_SPACE_CACHE")
         scheduler = os.environ.get("SHAPE_SPACE_SCHEDULER")
         super().__init__(study, output or _own_folder(study, self._toml), n_jobs, cache, scheduler)
         caching.use(self._setting())
+        if before is not None and (change := findings.change_of_settings(before, study, were_edited)):
+            self._has_changed = True
+            self.say(change)
 
 
 def open_run(cell: Names) -> NotebookRun:
@@ -130,6 +132,14 @@ def open_run(cell: Names) -> NotebookRun:
                 shell.events.unregister("pre_run_cell", hook)
         shell.events.register("pre_run_cell", run.before_cell)
     return run
+
+
+def _stamps(toml: Path) -> dict[Path, int]:
+    """When each of a study's files was last changed. Nothing if they cannot be listed, which loading will explain."""
+    try:
+        return {path: path.stat().st_mtime_ns for path in input_files(toml, read_toml(toml, Settings))}
+    except (StudyError, OSError):
+        return {}
 
 
 def _own_folder(study: Study, toml: Path | None) -> Path:

@@ -14,11 +14,17 @@ from analysis.study.settings import Parameters, Settings
 FORMAT = 1
 
 
+def input_files(toml: Path, settings: Settings) -> list[Path]:
+    files = [toml, *(path for entry in settings.entries() for path in matching_files(toml.parent, entry))]
+    if settings.published:
+        files += sorted((toml.parent / settings.published).rglob("*.csv"))
+    return files
+
+
 def origin(toml: Path, settings: Settings, asked: Parameters, own_notebooks: Path | None) -> dict[str, Any]:
     """The inputs' hashes, the parameters asked for, and the code."""
     folder = toml.parent
-    inputs = [toml, *(path for entry in settings.entries() for path in matching_files(folder, entry))]
-    inputs += sorted((folder / settings.published).rglob("*.csv")) if settings.published else []
+    inputs = input_files(toml, settings)
     inputs += [path for name in asked.encoders or () for path in files_in(folder / name)]
     code = [*PACKAGE.rglob("*.py"), *PACKAGE.glob("report/templates/*"), *BUNDLED.glob("notebooks/*.ipynb")]
     return {

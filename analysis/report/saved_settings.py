@@ -8,7 +8,6 @@ from typing import Any
 from analysis.readers.errors import toml_line
 from analysis.study.settings import Parameters, Settings
 
-SETTINGS = "study-as-run.toml"
 _PATHS = ("ratings", "documents", "features", "items", "classes", "images", "claims", "published")
 
 

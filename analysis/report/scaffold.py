@@ -1,5 +1,6 @@
 """A first study.toml: it looks at a user's files once, and writes down how they are to be read."""
 
+import glob
 import os
 from collections.abc import Callable
 from pathlib import Path
@@ -10,7 +11,7 @@ import numpy as np
 from analysis.readers.errors import StudyError, Undecided, toml_line
 from analysis.readers.files import matching_files
 from analysis.readers.reading import Account
-from analysis.report.gathering import copy_in, lies_outside
+from analysis.report.gathering import Entries, any_outside, copy_in, fixed_part
 from analysis.study.loading import assemble
 from analysis.study.settings import Settings, validated
 
@@ -39,7 +40,7 @@ _PARAMETERS = """
 
 def write_study_file(
     folder: Path,
-    entries: dict[str, str],
+    entries: Keys,
     ask: Callable[[Undecided], Keys] | None = None,
     should_copy: Callable[[], bool] = lambda: False,
 ) -> Path:
@@ -53,10 +54,10 @@ def write_study_file(
     folder = folder.expanduser().resolve()
     if os.path.lexists(path := folder / "study.toml"):
         raise StudyError(f"{path} exists, and was left as it is. Edit it, or choose another folder.")
-    located = {key: _located(entries[key], folder) for key in _PATHS if key in entries}
+    located = {key: _all_located(entries[key], folder) for key in _PATHS if key in entries}
     folder.mkdir(parents=True, exist_ok=True)
     keys, fault = _settled(folder, {"title": folder.name} | entries | _paths_from(folder, located), ask)
-    if any(lies_outside(entry, folder) for entry in located.values()) and should_copy():
+    if any_outside(located, folder) and should_copy():
         keys |= _paths_from(folder, copy_in(located, folder))
     with path.open("x", encoding="utf-8") as file:
         file.write(_text(keys, fault.options if isinstance(fault, Undecided) else []))
@@ -108,17 +109,25 @@ def _text(keys: Keys, options: list[Keys]) -> str:
     return "\n".join(lines) + "\n" + _PARAMETERS
 
 
+def _all_located(entries: str | list[str], folder: Path) -> list[Path]:
+    return [_located(entry, folder) for entry in ([entries] if isinstance(entries, str) else entries)]
+
+
 def _located(entry: str, folder: Path) -> Path:
     base = folder if not os.path.lexists(entry) and (folder / entry).exists() else Path()
     matching_files(base, entry)  # refuses an entry that stands for no file
     return (base / Path(entry).expanduser()).resolve()
 
 
-def _paths_from(folder: Path, targets: dict[str, Path]) -> Keys:
-    return {key: _path_from(folder, target) for key, target in targets.items()}
+def _paths_from(folder: Path, entries: Entries) -> Keys:
+    paths = {key: [_path_from(folder, entry) for entry in own] for key, own in entries.items()}
+    return {key: own if len(own) > 1 else own[0] for key, own in paths.items()}
 
 
 def _path_from(folder: Path, target: Path) -> str:
     """Relative if the two are near each other, and so likely to move together."""
-    relative = Path(os.path.relpath(target, folder))
-    return (relative if relative.parts.count("..") <= 1 else target).as_posix()
+    start = fixed_part(target)
+    relative = Path(os.path.relpath(start, folder))
+    way = relative if relative.parts.count("..") <= 1 else start
+    is_glob = not target.exists()
+    return Path(glob.escape(str(way)) if is_glob else way, target.relative_to(start)).as_posix()

@@ -18,16 +18,18 @@ def map_arrows(
     stress: pd.DataFrame,
     structure: pd.DataFrame,
     item_stress: pd.DataFrame | None = None,
+    *,
+    space: int | None = None,
     dimensions: Sequence[int] = (1, 2),
 ) -> pd.DataFrame:
     """By feature, the strongest first: its unit direction, scores and grade on the two axes that a map shows.
 
-    The map is that of the 2-D space, or of the nearest above; pass `{5: spaces[5]}` for another. `dimensions` are its
-    axes, counted from 1. `correlation` is Pearson's, between the feature and the items' positions along the direction.
+    `space` is the map's dimensionality: by default 2, or the nearest above. `dimensions` are its axes, counted from 1.
+    `correlation` is Pearson's, between the feature and the items' positions along the direction.
     """
-    shown = map_dimensions(spaces)
+    shown = space or map_dimensions(spaces)
     if shown > 1 and not (len(set(dimensions)) == 2 and set(dimensions) <= set(range(1, shown + 1))):
-        raise ValueError(f"The map is that of the {shown}-D space, so dimensions must be two of 1 to {shown}.")
+        raise ValueError(f"The map is that of the {shown}-D space, which lacks the axes {dimensions}. Set space.")
     view = spaces[shown] if shown == 1 else spaces[shown][[f"d{axis}" for axis in dimensions]]
     axes = view.shape[1]
     directions, normals = score_directions(study, {axes: view}, item_stress)

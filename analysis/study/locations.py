@@ -5,6 +5,7 @@ from pathlib import Path
 from analysis.identity import PACKAGE
 from analysis.readers.errors import StudyError
 
+SETTINGS_AS_RUN = "study-as-run.toml"  # in an output folder
 BUNDLED = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parent  # a wheel, or a checkout
 
 
@@ -24,6 +25,8 @@ def locate_study(study: str | Path) -> Path:
 
 def study_name(toml: Path) -> str:
     """What folders of a study's results are called."""
+    if toml.name == SETTINGS_AS_RUN:
+        return f"{toml.parent.name}-as-run"
     return toml.parent.name if toml.stem.lower() == "study" else toml.stem
 
 

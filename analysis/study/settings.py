@@ -19,6 +19,12 @@ def _text_encoding(name: str) -> str:
     return name
 
 
+def _as_list(value: Any) -> Any:
+    if hasattr(value, "tolist"):  # from NumPy, which is not imported here for its time
+        value = value.tolist()
+    return value if isinstance(value, list | tuple | range) else [value]
+
+
 def _pair_pattern(pattern: str) -> str:
     if pattern.count("{}") != 2 or "{}{}" in pattern:
         raise ValueError('write {} for each of the two items, as in "How alike are {} and {}?"')
@@ -28,7 +34,7 @@ def _pair_pattern(pattern: str) -> str:
 _Text = Annotated[str, BeforeValidator(lambda value: str(value) if isinstance(value, int | float) else value)]
 _Finite = Annotated[float, Field(allow_inf_nan=False)]
 _AnyCase = BeforeValidator(lambda word: word.strip().lower() if isinstance(word, str) else word)
-_OneOrMany = BeforeValidator(lambda value: value if isinstance(value, list | tuple | range) else [value])
+_OneOrMany = BeforeValidator(_as_list)
 RatingsAre = Annotated[Literal["similarities", "dissimilarities"], _AnyCase]
 Level = Annotated[Literal["ordinal", "interval", "ratio", "ranks"], _AnyCase]
 LevelOrAuto = Annotated[Literal["auto", "ordinal", "interval", "ratio", "ranks"], _AnyCase]
