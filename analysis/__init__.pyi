@@ -25,6 +25,7 @@ from .scaling.diagnostics import stress as stress
 from .scaling.estimator import MDS as MDS
 from .scaling.procrustes import align as align
 from .scaling.procrustes import procrustes_distance as procrustes_distance
+from .scaling.rating_estimator import RatingMDS as RatingMDS
 from .steps.agreement import rater_agreement as rater_agreement
 from .steps.arrows import map_arrows as map_arrows
 from .steps.coordinates import name_coordinates as name_coordinates

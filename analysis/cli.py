@@ -3,11 +3,14 @@
 import sys
 import tomllib
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from analysis.readers.errors import StudyError, Undecided, toml_line
+
+if TYPE_CHECKING:
+    from analysis.study.model import Study
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
 StudyName = Annotated[
@@ -87,7 +90,9 @@ def check(study: StudyName = "shapes") -> None:
     for heading, text in (describe(loaded) | {"spaces": spans(loaded.parameters.dimensions)}).items():
         print(f"{heading + ':':15}{text}")
     for note in loaded.notes:
-        print(f"Note: {note}")
+        print(f"Note: {note}", flush=True)
+    if loaded.has("raters"):
+        _print_flagged_raters(loaded)
 
 
 @app.command()
@@ -167,6 +172,25 @@ def place(
                 )
         print(f"  nearest items:  {', '.join(found.nearest.iloc[at])}")
         print(f"  expected error: {found.expected_error:.2f} for a picture like the study's; the space's radius is 1")
+
+
+def _print_flagged_raters(study: "Study") -> None:
+    from analysis.report.cautions import opposed_raters
+    from analysis.steps.agreement import rater_agreement
+    from analysis.wording import listing
+
+    raters, ceiling = rater_agreement(study)
+    if caution := opposed_raters(ceiling):
+        print(f"Note: {caution}")
+    flags = raters.set_index("rater")["flag"]
+    flagged = flags[flags != ""]
+    if not len(flagged):
+        print("No rater is flagged as reversed, random or constant.")
+        return
+    for flag, own in flagged.groupby(flagged):
+        print(f"Flagged as {flag}: {listing(own.index, 30)}.")
+    print("Their ratings count like anyone's. To leave them out, add them to exclude_raters at the top of study.toml:")
+    print(f"  {toml_line('exclude_raters', [*study.account.excluded_raters, *flagged.index])}")
 
 
 def _ask(question: Undecided) -> dict[str, Any]:

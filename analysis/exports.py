@@ -15,7 +15,7 @@ _FORMULA_LIKE = re.compile(r"^(?=[=+\-@'\t\r])")
 _TEXT_COLUMNS = (
     *("item", "rater", "feature", "other_feature", "condition", "group", "variant", "detail", "encoder"),
     *("term", "terms", "published_group"),
-    *("claim", "criterion", "published", "rerun", "held_out", "note", "effect"),
+    *("claim", "criterion", "published", "rerun", "held_out", "note", "effect", "flag"),
 )
 
 

@@ -4,7 +4,7 @@ import argparse
 import shutil
 from pathlib import Path
 
-from benchmarks import calibration, hyperplanes, pictures, product, scaling, terms
+from benchmarks import calibration, hyperplanes, pictures, product, ratings, scaling, terms
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 SECTIONS = {
@@ -13,6 +13,7 @@ SECTIONS = {
     "metric": scaling.metric,
     "large": scaling.large,
     "compiling": scaling.compiling,
+    "ratings": ratings.simulated,
     "svm": hyperplanes.svm,
     "learners": hyperplanes.learners,
     "terms": terms.terms,
@@ -22,13 +23,15 @@ SECTIONS = {
     "growth": product.growth,
     "cluster": product.cluster,
     "outside": lambda: scaling.outside(options.outside),
+    "raters": lambda: ratings.held_out_raters(options.outside),
+    "rocks": lambda: ratings.rocks(options.outside),
     "pictures": lambda: pictures.pictures(options.outside),
 }
-NEED_OUTSIDE, NEED_R = {"outside", "pictures"}, {"sweep", "sizes", "outside"}
+NEED_OUTSIDE, NEED_R = {"outside", "raters", "rocks", "pictures"}, {"sweep", "sizes", "outside", "raters"}
 
 if __name__ == "__main__":
     parser.add_argument("sections", nargs="*", metavar="SECTION", help=f"any of {', '.join(SECTIONS)}; by default all")
-    parser.add_argument("--outside", type=Path, help="a folder with rocks/, mur92/, kubilius_fonts/ and classic/")
+    parser.add_argument("--outside", type=Path, help="a folder with rocks/, colours/, mur92/ and the other sets")
     parser.add_argument("--plot", type=Path, help="where to save the plot of time against items")
     options = parser.parse_args()
     for name in options.sections or [name for name in SECTIONS if options.outside or name not in NEED_OUTSIDE]:

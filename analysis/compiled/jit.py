@@ -14,17 +14,17 @@ from analysis.disk import joint_digest
 
 # No fastmath: with the order of operations fixed, every CPU computes the same bits.
 # No reference counting (_nrt): kernels allocate nothing, and counting costs more than a small dot product.
-_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False}
+OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False}
 
 
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile a function that only other kernels call."""
-    return njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
+    return njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **OPTIONS)(function)
 
 
 def summing_kernel(function: Callable[..., Any]) -> Any:
     """A kernel whose sums may be reordered into SIMD, where the last bits can be allowed to differ between CPUs."""
-    return njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, fastmath={"reassoc"}, **_OPTIONS)(function)
+    return njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, fastmath={"reassoc"}, **OPTIONS)(function)
 
 
 def entry_point(function: Callable[..., Any]) -> Any:
@@ -34,7 +34,7 @@ def entry_point(function: Callable[..., Any]) -> Any:
     calls. The cache file is named after the function, so the name carries a digest of them all.
     """
     function.__qualname__ += "_" + _digest(Path(inspect.getfile(function)).parent)
-    return njit(cache=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
+    return njit(cache=True, no_cfunc_wrapper=True, **OPTIONS)(function)
 
 
 @cache

@@ -1,6 +1,7 @@
 """Ratings from any files, as one table of item_a, item_b, rater and rating."""
 
 import os
+import re
 import zlib
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,7 +13,7 @@ from analysis.readers.errors import MAX_RATINGS, StudyError, suggestion, within_
 from analysis.readers.files import kind_of
 from analysis.readers.headings import summaries_among
 from analysis.readers.layouts import ratings_in
-from analysis.readers.names import heading_key, positions, usual_spelling
+from analysis.readers.names import folded, heading_key, positions, usual_spelling
 from analysis.readers.numbers import is_number
 from analysis.readers.program_files import READERS, read_variables
 from analysis.readers.reading import Account, Note, Reading
@@ -21,8 +22,9 @@ from analysis.readers.sheets import ratings_by_sheet
 from analysis.readers.tables import Source, is_workbook, read_grid
 from analysis.readers.variables import ratings_among
 from analysis.readers.workbooks import Workbook
-from analysis.wording import listing
+from analysis.wording import counted, listing
 
+_EXTENSION = re.compile(r"\.[a-z]\w{1,4}(\.gz)?$", re.IGNORECASE)
 _DAMAGE = (
     ValueError,
     TypeError,
@@ -43,10 +45,12 @@ def name_of(sources: Sequence[Source]) -> str:
 
 def read_ratings(sources: Sequence[Source], reading: Reading, account: Account) -> pd.DataFrame:
     """A pair without an answer stays in the table, with NaN, so that its items are known."""
-    name, table = name_of(sources), _pooled(sources, reading, account)
+    name = name_of(sources)
+    table = _pooled(sources, reading, account)
     if not table["rating"].notna().any():
         raise StudyError(f"{name}: there are no ratings.")
     table = _without_excluded(name, _with_usual_spellings(name, table, account), reading, account)
+    table = _without_excluded_raters(name, table, reading, account)
     values, is_self = table["rating"].to_numpy(), (table["item_a"] == table["item_b"]).to_numpy()
     selves, others = values[is_self & ~np.isnan(values)], values[~is_self & ~np.isnan(values)]
     refuse_likely_codes(name, len(others), reading, account)
@@ -130,9 +134,32 @@ def _without_excluded(source: str, table: pd.DataFrame, reading: Reading, accoun
     items = list({*table["item_a"], *table["item_b"]})
     found = positions(reading.exclude_items, items)
     went_earlier = any(reason == "by exclude_items" for _, reason in account.asides)
-    if (found < 0).any() and not went_earlier:
+    if (found < 0).any() and not went_earlier and not reading.is_variant:
         name = reading.exclude_items[int(found.argmin())]
         raise StudyError(f"{source}: exclude_items names {name!r}, which was not rated. {suggestion(name, items)}")
     excluded = table[["item_a", "item_b"]].isin([items[at] for at in found if at >= 0]).any(axis=1)
     account.set_aside(table["rating"][excluded].count(), "rating", "by exclude_items")
     return table[~excluded]
+
+
+def _without_excluded_raters(source: str, table: pd.DataFrame, reading: Reading, account: Account) -> pd.DataFrame:
+    """A rater who is named after a file can be given without its extension."""
+    if not reading.exclude_raters:
+        return table
+    raters = [rater for rater in table["rater"].unique() if rater]
+    stems = [_EXTENSION.sub("", rater) for rater in raters]
+    excluded = set()
+    for name in reading.exclude_raters:
+        if (at := positions([name], raters)[0]) >= 0:
+            excluded.add(raters[at])
+        elif len(alike := [at for at, stem in enumerate(stems) if folded(stem) == folded(name)]) == 1:
+            excluded.add(raters[alike[0]])
+        elif not reading.is_variant:
+            advice = suggestion(name, raters) or "These ratings name no raters."
+            raise StudyError(f"{source}: exclude_raters names {name!r}, who is not one of the raters. {advice}")
+    account.excluded_raters = sorted(excluded)
+    is_excluded = table["rater"].isin(excluded)
+    if not table["rating"][~is_excluded].count():
+        raise StudyError(f"{source}: exclude_raters leaves no ratings.")
+    account.set_aside(table["rating"][is_excluded].count(), "rating", f"of {counted(len(excluded), 'excluded rater')}")
+    return table[~is_excluded]

@@ -25,6 +25,8 @@ class Reading:
     pairs: dict[str, list[str]] | None = None
     keep_rows: dict[str, list[str]] | None = None
     exclude_items: list[str] | None = None
+    exclude_raters: list[str] = field(default_factory=list)
+    is_variant: bool = False  # whose files need not hold what the study excludes
     ignore_self_pairs: bool = False
     scale: list[float] | None = None
     missing: list[float | str] | None = None
@@ -58,6 +60,7 @@ class Account:
     decisions: defaultdict[str, list[Any]] = field(default_factory=lambda: defaultdict(list))
     uses: dict[str, None] = field(default_factory=dict)  # phrases that name no rater, in order
     asides: Counter[tuple[str, str]] = field(default_factory=Counter)
+    excluded_raters: list[str] = field(default_factory=list)  # private
     notes: list[Note] = field(default_factory=list)
     answers: list[np.ndarray] = field(default_factory=list)  # the distinct values of each table, before any averaging
 

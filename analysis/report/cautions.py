@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from analysis.scaling.flags import CONSTANT, RANDOM, REVERSED
 from analysis.steps.spaces import fitted_level, set_apart
 from analysis.steps.structure import has_structure
 from analysis.study.chance import BEYOND_CHANCE
@@ -9,6 +10,11 @@ from analysis.study.model import Study
 from analysis.wording import listing, number, p_value, spans, told_apart
 
 _FEW_PAIRS = 45  # those of ten items
+_DEEDS = {
+    REVERSED: "used the scale the opposite way to the others",
+    RANDOM: "gave answers that cannot be told from random ones",
+    CONSTANT: "gave the same rating throughout",
+}
 SCALING = {
     "ordinal": "ordinal scaling",
     "interval": "interval scaling",
@@ -47,6 +53,22 @@ def opposed_raters(ceiling: pd.DataFrame | None) -> str:
     return (
         f"Two halves of the raters correlate at {number(ceiling['split_half'].iloc[0])}, so their ratings cancel out."
         " Check whether some of them used the scale backwards."
+    )
+
+
+def flagged_raters(raters: pd.DataFrame | None, aggregate: str) -> str:
+    """By number, since a page names no rater."""
+    if raters is None or not len(flagged := raters[raters["flag"] != ""]):
+        return ""
+    clauses = []
+    for flag, deed in _DEEDS.items():
+        if len(numbers := flagged.loc[flagged["flag"] == flag, "number"]):
+            which = "number" if len(numbers) == 1 else "numbers"
+            clauses.append(f"{len(numbers):,} {deed} ({which} {listing(numbers)})")
+    return (
+        f"Of the {len(raters):,} raters, {'; '.join(clauses)}. Their ratings were kept, and count in each pair's"
+        f" {aggregate} like anyone's. To leave them out, set exclude_raters as shape-space check shows. The numbers"
+        " are those of tables/raters.csv, and not the raters' ids."
     )
 
 

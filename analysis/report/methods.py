@@ -38,6 +38,8 @@ def _data(tables: Tables) -> list[str]:
         f"We analysed {len(ratings.values):,} {ratings.are}{who}, covering {pairs:,} pairs of"
         f" {len(tables.study.items):,} items."
     ]
+    if excluded := tables.study.account.excluded_raters:
+        sentences.append(f"This was after excluding {counted(len(excluded), 'rater')}.")
     if len(ratings.values) > pairs:
         sentences.append(f"Each pair was represented by its {tables.parameters.aggregate}.")
     if ratings.are == "similarities":

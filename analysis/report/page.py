@@ -65,6 +65,7 @@ def opening_cautions(tables: Tables) -> list[str]:
     sentences = [
         cautions.no_structure(tables.table("structure")),
         cautions.opposed_raters(tables.table("ceiling")),
+        cautions.flagged_raters(tables.table("raters"), tables.parameters.aggregate),
         cautions.level(tables.study, tables.table("stress"), tables.table("item_stress")),
     ]
     if sentences[0] and tables.study.claims is not None:

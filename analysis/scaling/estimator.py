@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import sparse
 from scipy.interpolate import make_interp_spline
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin, clone
-from sklearn.utils import Tags, check_random_state
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from analysis.scaling.diagnostics import coordinates_for, diagnose, radius
@@ -18,6 +18,7 @@ from analysis.scaling.labels import is_default, label_positions
 from analysis.scaling.placement import place
 from analysis.scaling.problem import Problem
 from analysis.scaling.search import Solution, search
+from analysis.scaling.seeds import seed_from
 from analysis.scaling.starts import default_starts
 
 
@@ -173,7 +174,9 @@ class MDS(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
             if start.shape[1] not in dimensions:
                 raise ValueError(f"init has {start.shape[1]} columns, but n_components is {dimensions}.")
             first_starts = {start.shape[1]: start}
-        return search(problem, dimensions, self._starts(problem), self._seed(), self.n_jobs, first_starts)
+        return search(
+            problem, dimensions, self._starts(problem), seed_from(self.random_state), self.n_jobs, first_starts
+        )
 
     def _starts(self, problem: Problem) -> int:
         if self.n_init == "auto":
@@ -181,13 +184,6 @@ class MDS(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         if not isinstance(self.n_init, Integral) or self.n_init < 1:
             raise ValueError(f"n_init must be 'auto' or a whole number from 1 up; got {self.n_init!r}.")
         return int(self.n_init)
-
-    def _seed(self) -> int:
-        if isinstance(self.random_state, Integral):
-            return int(self.random_state)
-        if isinstance(self.random_state, np.random.Generator):
-            return int(self.random_state.integers(2**31))
-        return int(check_random_state(self.random_state).randint(2**31 - 1))
 
     def _adopt(self, problem: Problem, solution: Solution) -> Self:
         self.stress_, self.item_stress_, self.degenerate_, self._curve = diagnose(problem, solution.points)

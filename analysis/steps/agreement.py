@@ -9,6 +9,7 @@ from analysis.cache import cached
 from analysis.stats.correlation import spearman
 from analysis.stats.resamples import random_halves
 from analysis.stats.streams import stream
+from analysis.steps.screening import screen_raters
 from analysis.study.model import Study
 from analysis.study.ratings import Ratings
 
@@ -26,10 +27,13 @@ def rater_agreement(study: Study, *, seed: int | None = None) -> Agreement:
     The two averages are the lower and upper noise ceiling for predicting one rater. The ceiling for predicting the
     mean matrix is the root of its reliability: the split-half correlation, stepped up by the Spearman-Brown formula.
     Halves that do not correlate positively leave both blank. `number` stands for the rater on the page.
+    `slope`, `self_check` and `flag` are those of `RatingMDS.raters_`.
     """
     study = study.under(seed=seed)
     study.require("raters")
-    return measure_agreement(study.require("ratings"), seed=study.parameters.seed)
+    ratings = study.require("ratings")
+    raters, ceiling = measure_agreement(ratings, seed=study.parameters.seed)
+    return Agreement(raters.join(screen_raters(ratings, seed=study.parameters.seed)), ceiling)
 
 
 @cached

@@ -1,6 +1,7 @@
 """From a table of ratings to numbered items that rated pairs tie into one space."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -39,7 +40,15 @@ def load_ratings(sources: Sequence[Source], reading: Reading, account: Account, 
         )
     if np.ptp(means) == 0:
         raise StudyError(f"{source}: all values are equal, so they say nothing about which items are alike.")
-    return ratings
+    return ratings if reading.ignore_self_pairs else _with_checks(ratings, table)
+
+
+def _with_checks(ratings: Ratings, table: pd.DataFrame) -> Ratings:
+    """Ratings of an item against itself are not fitted, but they show whether a rater was paying attention."""
+    selves = table[(table["item_a"] == table["item_b"]) & table["rating"].notna()]
+    checks = np.column_stack([ratings.raters.get_indexer(selves["rater"]), selves["rating"]]).astype(float)
+    checks = checks[checks[:, 0] >= 0]
+    return replace(ratings, checks=checks[np.lexsort(checks.T)])
 
 
 def _numbered(source: str, table: pd.DataFrame, are: str) -> Ratings:

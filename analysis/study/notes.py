@@ -19,7 +19,9 @@ _WORK_FOR = {
 def unused_settings(settings: Settings, has_features: bool) -> list[str]:
     """A sentence for each setting that this study gives no work to."""
     if settings.documents:
-        unused = [key for key in ("variants", "claims", "images", "published") if getattr(settings, key)]
+        unused = [
+            key for key in ("variants", "claims", "images", "published", "exclude_raters") if getattr(settings, key)
+        ]
         return [f"The setting {key} was not used: it needs ratings, and this is a study of texts." for key in unused]
     notes = []
     for variant in settings.variants or ():

@@ -1,6 +1,6 @@
 """Ratings in one tidy form, and their aggregate."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -36,6 +36,7 @@ class Ratings:
     rater: np.ndarray
     values: np.ndarray  # as given
     are: str  # "similarities" or "dissimilarities"
+    checks: np.ndarray = field(default_factory=lambda: np.empty((0, 2)))  # the rater and value of each self-rating
 
     @property
     def dissimilarities(self) -> np.ndarray:

@@ -189,6 +189,7 @@ class Settings(FileKeys):
     missing: Annotated[list[_Finite | str], _OneOrMany] | None = None
     decimal: Literal[".", ","] | None = None
     exclude_items: Annotated[list[_Text], _OneOrMany] | None = None
+    exclude_raters: Annotated[list[_Text], _OneOrMany] | None = None
     keep_largest_group: bool = False
     features_sheet: str | None = None
     items_sheet: str | None = None
@@ -215,6 +216,8 @@ class Settings(FileKeys):
         return Reading(
             **(variant or self).model_dump(include=set(FileKeys.model_fields)),
             **self.model_dump(include={"missing", "decimal", "encoding", "exclude_items"}),
+            exclude_raters=self.exclude_raters or [],
+            is_variant=variant is not None,
             ratings_are=(variant and variant.ratings_are) or self.ratings_are or "dissimilarities",
             columns=columns.model_dump(exclude_none=True),
         )

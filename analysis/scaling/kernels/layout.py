@@ -59,3 +59,24 @@ class Descent(NamedTuple):
         vectors = [layout.zeros(size) for _ in range(5)]
         history = [layout.zeros(MEMORY, size) for _ in range(2)]
         return cls._make([*vectors, *history, layout.zeros(MEMORY), layout.zeros(MEMORY), layout.zeros(4)])
+
+
+class PooledPairs(NamedTuple):
+    """The rated pairs for a likelihood fit. Given the raters' lines, a pair's ratings come down to one mean."""
+
+    items: int
+    first: np.ndarray  # uint32
+    second: np.ndarray  # uint32
+    means: np.ndarray
+    weights: np.ndarray  # the precision of each mean
+    link: np.ndarray  # the pieces of a `Link`
+    link_step: float
+    precision: np.ndarray  # of the prior, by axis
+
+
+class Coordinates(NamedTuple):
+    """What one evaluation of the likelihood works in. Each is items × axes."""
+
+    points: np.ndarray
+    forces: np.ndarray
+    units: np.ndarray

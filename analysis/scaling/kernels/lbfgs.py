@@ -1,19 +1,20 @@
-"""L-BFGS on squared stress-1. The lanes step together, and each keeps or rejects its own step."""
+"""L-BFGS, on any loss of `objective`. The lanes step together, and each keeps or rejects its own step."""
+
+from typing import Any
 
 from analysis.compiled.jit import entry_point, kernel
 from analysis.compiled.lanes import LaneArray, Lanes, any_lane, filled, larger, where
-from analysis.scaling.kernels.layout import MEMORY, Descent, Pairs, Workspace
-from analysis.scaling.kernels.stress import loss_and_gradient
+from analysis.scaling.kernels.layout import MEMORY, Descent
+from analysis.scaling.kernels.objective import loss_and_gradient
 
 _ARMIJO = 1e-4
 _CALM_STEPS = 3
+_UNKNOWN = 1e30  # above any real loss
 _PERFECT = 1e-18  # a loss that cannot usefully fall further
 
 
 @entry_point
-def advance(
-    pairs: Pairs, work: Workspace, state: Descent, start: int, stop: int, tolerance: float, slack: float
-) -> bool:
+def advance(problem: Any, work: Any, state: Descent, start: int, stop: int, tolerance: float, slack: float) -> bool:
     """Take steps `start` to `stop`, and say whether every lane has settled.
 
     Step 0 evaluates `state.trial`, the starting configuration. A lane has settled once its loss has changed by
@@ -24,10 +25,10 @@ def advance(
     loss, scale, length, calm = progress[0], progress[1], progress[2], progress[3]
     if start == 0:
         zero = filled(progress, 0)
-        loss, scale, length, calm = zero + 2, zero + pairs.items / 2, zero + 1, zero
+        loss, scale, length, calm = zero + _UNKNOWN, zero + problem.items / 2, zero + 1, zero
     for step in range(start, stop):
         slope = propose(state, step, scale, length) if step else filled(progress, 0)
-        trial_loss = loss_and_gradient(pairs, work, state.trial, state.trial_gradient, slack)
+        trial_loss = loss_and_gradient(problem, work, state.trial, state.trial_gradient, slack)
         if step:
             scale = remember(state, (step - 1) % MEMORY, scale)
         better = trial_loss <= loss - _ARMIJO * length * slope

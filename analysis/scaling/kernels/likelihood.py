@@ -1,0 +1,102 @@
+"""The fit of pooled ratings: its loss and gradient, and how well it fixes each coordinate."""
+
+import numpy as np
+
+from analysis.compiled.jit import entry_point, kernel
+from analysis.compiled.lanes import LaneArray, Lanes, by_lane, filled
+from analysis.scaling.kernels.layout import Coordinates, PooledPairs
+
+_APART = 1e-6  # a squared distance, which rounds off the cusp where two items meet
+
+
+@kernel
+def loss_and_gradient(
+    pairs: PooledPairs, work: Coordinates, position: LaneArray, gradient: LaneArray, slack: float
+) -> Lanes:
+    """L = (Σ w (link(d) − mean)² + Σ precision x²) / items, on one lane.
+
+    `position` holds each coordinate in units of its own uncertainty, in which the curvature is the same for all.
+    """
+    points, forces, units = work
+    items, axes = points.shape
+    steps, slopes = by_lane(position), by_lane(gradient)
+    loss = 0.0
+    for item in range(items):
+        for axis in range(axes):
+            value = steps[item * axes + axis, 0] * units[item, axis]
+            points[item, axis] = value
+            forces[item, axis] = pairs.precision[axis] * value
+            loss += pairs.precision[axis] * value * value
+    for pair in range(len(pairs.first)):
+        i, j = pairs.first[pair], pairs.second[pair]
+        distance = distance_between(points, i, j)
+        fitted, slope = link_at(pairs.link, pairs.link_step, distance)
+        pull = pairs.weights[pair] * (fitted - pairs.means[pair])
+        loss += pull * (fitted - pairs.means[pair])
+        tension = pull * slope / distance
+        for axis in range(np.uint64(axes)):
+            force = tension * (points[i, axis] - points[j, axis])
+            forces[i, axis] += force
+            forces[j, axis] -= force
+    for item in range(items):
+        for axis in range(axes):
+            slopes[item * axes + axis, 0] = 2 * forces[item, axis] * units[item, axis] / items
+    return filled(position, loss / items)
+
+
+@kernel
+def distance_between(points: np.ndarray, i: int, j: int) -> float:
+    square = _APART
+    for axis in range(np.uint64(points.shape[1])):
+        gap = points[i, axis] - points[j, axis]
+        square += gap * gap
+    return np.sqrt(square)
+
+
+@kernel
+def link_at(pieces: np.ndarray, step: float, distance: float) -> tuple[float, float]:
+    """The value and the slope of a quadratic spline. Each piece has its value, slope and bend at its start."""
+    at = np.uint64(min(distance / step, len(pieces) - 1))
+    beyond = distance - at * step
+    slope = pieces[at, 1] + pieces[at, 2] * beyond
+    return pieces[at, 0] + beyond * (pieces[at, 1] + slope) / 2, slope
+
+
+@entry_point
+def apply_link(pieces: np.ndarray, step: float, distances: np.ndarray, values: np.ndarray, slopes: np.ndarray) -> None:
+    for at in range(len(distances)):
+        values[at], slopes[at] = link_at(pieces, step, distances[at])
+
+
+@entry_point
+def measure_pairs(first: np.ndarray, second: np.ndarray, points: np.ndarray, distances: np.ndarray) -> None:
+    for pair in range(len(first)):
+        distances[pair] = distance_between(points, first[pair], second[pair])
+
+
+@entry_point
+def add_information(pairs: PooledPairs, points: np.ndarray, distances: np.ndarray, information: np.ndarray) -> None:
+    """Measure each pair, and add what it says about each coordinate of its items: w (∂ link / ∂ x)²."""
+    for pair in range(len(pairs.first)):
+        i, j = pairs.first[pair], pairs.second[pair]
+        distances[pair] = distance = distance_between(points, i, j)
+        slope = link_at(pairs.link, pairs.link_step, distance)[1] / distance
+        strength = pairs.weights[pair] * slope * slope
+        for axis in range(np.uint64(points.shape[1])):
+            gap = points[i, axis] - points[j, axis]
+            information[i, axis] += strength * gap * gap
+            information[j, axis] += strength * gap * gap
+
+
+@entry_point
+def distance_variances(
+    pairs: PooledPairs, points: np.ndarray, variances: np.ndarray, distances: np.ndarray, found: np.ndarray
+) -> None:
+    """How uncertain each pair's distance is, given the variance of each coordinate."""
+    for pair in range(len(pairs.first)):
+        i, j = pairs.first[pair], pairs.second[pair]
+        total = 0.0
+        for axis in range(np.uint64(points.shape[1])):
+            gap = points[i, axis] - points[j, axis]
+            total += gap * gap * (variances[i, axis] + variances[j, axis])
+        found[pair] = total / distances[pair] ** 2

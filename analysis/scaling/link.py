@@ -1,0 +1,64 @@
+"""The rising curve from distance to dissimilarity, as learnt from the ratings."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import nnls
+
+from analysis.scaling.kernels.likelihood import apply_link
+
+_PIECES = 8
+_REACH = 3.0  # in a space of radius 1; beyond it the curve is straight
+_STIFFNESS = 20.0  # against changes of slope from piece to piece, for each standard deviation of a rating's noise
+_LEAST_SLOPE = 1e-3
+_BINS = 200
+
+
+class Link(NamedTuple):
+    """A quadratic spline."""
+
+    pieces: np.ndarray  # each one's value, slope and bend at its start; the last has no end
+    step: float
+
+    def at(self, distances: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The values, and the slopes."""
+        values, slopes = np.empty((2, len(distances)))
+        apply_link(self.pieces, self.step, np.ascontiguousarray(distances, float), values, slopes)
+        return values, slopes
+
+    def stretched(self, factor: float) -> "Link":
+        """The same curve, for a space that is so many times as large."""
+        return Link(self.pieces / factor ** np.arange(3), self.step * factor)
+
+
+def fit_link(
+    distances: np.ndarray, variances: np.ndarray, means: np.ndarray, weights: np.ndarray, noise: float
+) -> Link:
+    """The curve with the least expected squared error, where each distance is known only up to its variance.
+
+    Uncertain distances flatten it, and a flatter curve leaves more to the prior. So the data set the prior's strength.
+    """
+    bins = (distances * (_BINS / distances.max())).astype(np.intp)
+    mass = np.bincount(bins, weights)
+    used = mass > 0
+    where, doubt, mean = (np.bincount(bins, weights * own)[used] / mass[used] for own in (distances, variances, means))
+    mass = mass[used]
+    rises, slopes = np.transpose([_with_slopes(unit, 0).at(where) for unit in np.eye(_PIECES + 1)], (1, 2, 0))
+    mean_rise = np.average(rises, axis=0, weights=mass)
+    level = np.average(mean, weights=mass)
+    misfit = np.sqrt(mass)[:, None] * (rises - mean_rise)
+    bends = _STIFFNESS * np.sqrt(noise) * np.diff(np.eye(_PIECES + 1), axis=0)
+    penalties = np.r_[np.sqrt(mass * doubt)[:, None] * slopes, bends]
+    targets = np.r_[np.sqrt(mass) * (mean - level), np.zeros(len(penalties))]
+    knot_slopes = nnls(np.r_[misfit, penalties], targets, maxiter=1000)[0].clip(min=_LEAST_SLOPE)
+    return _with_slopes(knot_slopes, level - mean_rise @ knot_slopes)
+
+
+def _with_slopes(knot_slopes: np.ndarray, start: float) -> Link:
+    step = _REACH / _PIECES
+    pieces = np.zeros((_PIECES + 1, 3))
+    pieces[1:, 0] = np.cumsum(step * (knot_slopes[1:] + knot_slopes[:-1]) / 2)
+    pieces[:, 0] += start
+    pieces[:, 1] = knot_slopes
+    pieces[:-1, 2] = (knot_slopes[1:] - knot_slopes[:-1]) / step
+    return Link(pieces, step)

@@ -1,0 +1,88 @@
+"""How each rater uses the scale."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from analysis.scaling.kernels.pooling import sum_by_pair, sum_by_rater
+from analysis.scaling.rating_table import NumberedRatings
+
+_RATINGS_IN_NOISE_PRIOR = 30  # a rater's noise is shrunk as if they had given so many more ratings of the usual noise
+_LEAST_NOISE = 1e-5  # variances, of ratings that have a variance of 1
+_LEAST_SPREAD = 0.01
+
+
+class Lines(NamedTuple):
+    """By rater: a standardised dissimilarity is offset + slope × link(distance) + noise."""
+
+    offset: np.ndarray
+    slope: np.ndarray
+    slope_variance: np.ndarray
+    noise: np.ndarray  # a variance
+    offset_spread: float  # the variance among raters, towards which each is shrunk
+    slope_spread: float
+
+    def pooled(self, ratings: NumberedRatings, fitted: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """By pair: the link's value that its ratings point to, its weight, and their squared standard residuals."""
+        lines = np.column_stack([self.offset, self.slope, self.slope**2 + self.slope_variance, 1 / self.noise])
+        sums = np.zeros((3, len(ratings.first)))
+        sum_by_pair(ratings.pair, ratings.rater, ratings.values, lines, fitted, sums)
+        weights, totals, squares = sums
+        return totals / weights, weights, squares
+
+
+def first_lines(ratings: NumberedRatings, counts: np.ndarray) -> Lines:
+    """Before there is a space, raters differ only in their mean."""
+    offset = np.bincount(ratings.rater, ratings.values, len(counts)) / (counts + 5)
+    ones = np.ones(len(counts))
+    return Lines(offset, ones, 0 * ones, 0.6 * ones, offset_spread=0.3, slope_spread=0.1)
+
+
+def fit_lines(
+    ratings: NumberedRatings, counts: np.ndarray, fitted: np.ndarray, doubt: np.ndarray, before: Lines
+) -> Lines:
+    """Regress each rater on the fitted values, whose variance is `doubt`, with shrinkage towards the common line."""
+    sums = np.zeros((len(counts), 5))
+    sum_by_rater(ratings.pair, ratings.rater, ratings.values, fitted, doubt, sums)
+    f, ff, y, fy, yy = sums.T
+    on_offset = counts / before.noise + 1 / before.offset_spread
+    on_slope = ff / before.noise + 1 / before.slope_spread
+    on_both = f / before.noise
+    determinant = on_offset * on_slope - on_both**2
+    to_offset = y / before.noise
+    to_slope = fy / before.noise + 1 / before.slope_spread
+    offset = (on_slope * to_offset - on_both * to_slope) / determinant
+    slope = (on_offset * to_slope - on_both * to_offset) / determinant
+    squares = yy - 2 * offset * y - 2 * slope * fy + offset**2 * counts + 2 * offset * slope * f + slope**2 * ff
+    usual_noise = squares.sum() / counts.sum()
+    noise = (squares + _RATINGS_IN_NOISE_PRIOR * usual_noise) / (counts + _RATINGS_IN_NOISE_PRIOR - 1)
+    size = np.average(np.abs(slope), weights=counts)  # which the link takes over
+    slope = slope / size
+    slope_variance = on_offset / determinant / size**2
+    return Lines(
+        offset,
+        slope,
+        slope_variance,
+        noise.clip(min=_LEAST_NOISE),
+        offset_spread=max(np.mean(offset**2 + on_slope / determinant), _LEAST_SPREAD),
+        slope_spread=max(np.mean((slope - 1) ** 2 + slope_variance), _LEAST_SPREAD),
+    )
+
+
+def correlations(ratings: NumberedRatings, lines: Lines, fitted: np.ndarray, doubt: np.ndarray) -> np.ndarray:
+    """Each rater's correlation with what the space would have predicted without the rating in question.
+
+    Otherwise a rater whose pairs nobody shares would seem to agree with a space that merely follows them.
+    """
+    offset, slope, noise = (own[ratings.rater] for own in (lines.offset, lines.slope, lines.noise))
+    own_fit, own_doubt = fitted[ratings.pair], doubt[ratings.pair]
+    leverage = (own_doubt * slope**2 / noise).clip(max=0.9)
+    without = own_fit - own_doubt * slope / noise * (ratings.values - offset - slope * own_fit) / (1 - leverage)
+
+    def total(values: np.ndarray | None) -> np.ndarray:
+        return np.bincount(ratings.rater, values, len(lines.slope))
+
+    counts = total(None).clip(min=1)
+    x, y = (own - (total(own) / counts)[ratings.rater] for own in (without, ratings.values))
+    scale = np.sqrt(total(x * x) * total(y * y))
+    return np.divide(total(x * y), scale, out=np.full(len(scale), np.nan), where=scale > 1e-9)
