@@ -28,8 +28,8 @@ def test_flags_reach_the_table_and_the_top_of_the_page(ratings, tmp_path):
         == ["reversed", "random", "constant"] + [""] * 27
     )
     assert caution.startswith(
-        "Of the 30 raters, 1 used the scale the opposite way to the others (number 1); 1 gave answers that cannot be"
-        " told from random ones (number 2); 1 gave the same rating throughout (number 3). Their ratings were kept"
+        "Of the 30 raters, 1 ran opposite to the others, as if they had the scale backwards (number 1); 1 agreed with"
+        " the others no better than chance (number 2); 1 gave the same rating throughout (number 3). Their ratings"
     )
 
 
@@ -110,3 +110,13 @@ def test_of_two_raters_who_cancel_out_neither_is_blamed(tmp_path):
     table["rating"] = table["rating"].where(table["rater"] == "r0", 6 - table["rating"])
     assert set(analysis.rater_agreement(study_of({"ratings": table})).raters["flag"]) == {""}
     assert "Check whether some" in shape_space("check", write_study(tmp_path, {"ratings": table})).stdout
+
+
+@pytest.mark.parametrize("minority", [4, 6])
+def test_a_group_with_another_view_is_not_called_careless(minority):
+    flagged = []
+    for seed in range(8):
+        one, other = (simulated_ratings(20, 2, 12, 190, own, bad=0).table for own in (seed, seed + 50))
+        table = pd.concat([one[one["rater"] >= minority], other[other["rater"] < minority]])
+        flagged += list(likelihood_fit(table, 4).raters_["flag"] != "")
+    assert np.mean(flagged) < 0.05

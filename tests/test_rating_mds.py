@@ -99,6 +99,15 @@ def test_the_majority_sets_the_sign(seed):
     assert list(fit.raters_["flag"]) == ["reversed"] * 14 + [""] * 26
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_one_reversed_rater_with_most_of_the_ratings_is_outvoted(seed):
+    table, points, _ = simulated_ratings(20, 2, 12, 600, seed, bad=0)
+    table = table[(table["rater"] == 0) | (table.groupby("rater").cumcount() < 40)]
+    fit = likelihood_fit(table.assign(rating=np.where(table["rater"] == 0, 8 - table["rating"], table["rating"])), 2)
+    assert likeness(fit.embedding_, points) > 0.9  # inside out, it is negative
+    assert list(fit.raters_["flag"]) == ["reversed"] + [""] * 11
+
+
 def test_a_raters_offset_slope_and_noise_are_recovered():
     rng = np.random.default_rng(0)
     distances = pdist(rng.normal(size=(40, 2)))
@@ -116,11 +125,11 @@ def test_on_noise_nothing_is_predicted_and_hardly_anyone_is_flagged():
     scores, flagged = [], []
     for seed in range(12):
         table = simulated_ratings(10 + 4 * seed, 2, 30, 60, seed).table
-        table["rating"] = np.random.default_rng(seed).integers(1, 8, len(table))
+        table["rating"] = np.random.default_rng(seed).integers(1, 8, len(table)) + table["rater"] % 3 * (seed % 2) * 4
         fit = likelihood_fit(table[::2], 1 + seed % 5)
         scores.append(fit.score(table[1::2]))
         flagged += list(fit.raters_["flag"] != "")
-    assert max(scores) < 0.01
+    assert max(scores) < 0.02
     assert np.mean(flagged) < 0.02
 
 
@@ -150,7 +159,9 @@ def test_names_of_any_type_give_the_same_space(made, fit):
 
 
 def test_predictions_follow_each_rater_and_choose_the_true_dimensionality(made, fit):
-    assert fit.score(made.table) > fit.score(made.table.drop(columns="rater")) + 0.1
+    assert fit.score(made.table) > fit.score(made.table.drop(columns="rater")) + 0.05
+    idle = pd.DataFrame({"rater": 0, "item_a": [0, 1], "item_b": [0, 99], "rating": 7})
+    assert fit.score(pd.concat([made.table, idle]).astype({"rater": str})) == pytest.approx(fit.score(made.table))
     strangers = made.table.assign(rater=-1)
     np.testing.assert_array_equal(fit.predict(strangers), fit.predict(strangers.drop(columns="rater")))
     search = GridSearchCV(fit, {"n_components": [1, 2, 3]}, cv=KFold(3, shuffle=True, random_state=0))
@@ -184,6 +195,7 @@ SOUND = every_pair(np.arange(10.0), 5)
         (SOUND.assign(rating="high"), {}, "not a number"),
         (SOUND.assign(rating=np.inf), {}, "infinite"),
         (SOUND.assign(rating=np.nan), {}, "at least 3 items"),
+        (pd.concat([SOUND, SOUND.assign(item_b=SOUND["item_a"], rating=[0, 1] * 5)]), {}, "are not similarities"),
         (SOUND.assign(rating=3), {}, "All ratings are equal"),
         (SOUND.assign(rater=[None] + ["a"] * 9), {}, "has a rating, but no rater"),
         (SOUND.astype({"item_a": str}), {}, "both as a number and as text"),

@@ -11,8 +11,8 @@ from analysis.wording import listing, number, p_value, spans, told_apart
 
 _FEW_PAIRS = 45  # those of ten items
 _DEEDS = {
-    REVERSED: "used the scale the opposite way to the others",
-    RANDOM: "gave answers that cannot be told from random ones",
+    REVERSED: "ran opposite to the others, as if they had the scale backwards",
+    RANDOM: "agreed with the others no better than chance",
     CONSTANT: "gave the same rating throughout",
 }
 SCALING = {

@@ -93,8 +93,7 @@ def scoring_check(check: Check, what: str) -> str:
 
 
 def arrow_rule(study: Study) -> str:
-    why = "states claims of its own, so each test stands alone" if study.claims else "is judged by the default tests"
-    return f"This study {why}, and a feature gets an arrow from p ≤ {chance_level(study.claims)}."
+    return f"In this study, an arrow needs a trend_p of at most {chance_level(study.claims)}."
 
 
 def dimensionality(study: Study, table: pd.DataFrame, structure: pd.DataFrame) -> str:

@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.stats import median_abs_deviation, norm
 
+from analysis.scaling.raters import correlation_by_rater
 from analysis.scaling.rating_table import NumberedRatings
 
 REVERSED, RANDOM, CONSTANT = FLAGS = ("reversed", "random", "constant")
@@ -24,7 +25,7 @@ def self_checks(ratings: NumberedRatings, raters: int) -> tuple[np.ndarray, np.n
     return checks, np.divide(passes, checks, out=np.full(raters, np.nan), where=checks > 0)
 
 
-def flags(ratings: NumberedRatings, counts: np.ndarray, agreement: np.ndarray) -> np.ndarray:
+def flags(ratings: NumberedRatings, counts: np.ndarray, agreement: np.ndarray, residuals: np.ndarray) -> np.ndarray:
     """Blank or one of `FLAGS`, from each rater's `agreement` with the space and from their `self_checks`.
 
     A rater is compared with the usual one, and is left unflagged where their ratings are too few to tell.
@@ -35,8 +36,7 @@ def flags(ratings: NumberedRatings, counts: np.ndarray, agreement: np.ndarray) -
     is_constant = (counts >= _FEWEST_RATINGS) & (lowest == highest)
     judged = (counts >= _FEWEST_RATINGS) & ~is_constant & ~np.isnan(agreement)
 
-    z = np.arctanh(np.nan_to_num(agreement).clip(-0.999, 0.999))
-    error = 1 / np.sqrt((counts - 3).clip(min=1))
+    z, error = _on_fishers_scale(agreement, counts)
     sizes = np.abs(z[judged]) if judged.any() else np.zeros(1)
     usual = np.median(sizes)
     spread = np.maximum(median_abs_deviation(sizes, scale="normal"), error)
@@ -44,10 +44,33 @@ def flags(ratings: NumberedRatings, counts: np.ndarray, agreement: np.ndarray) -
     is_like_chance = judged & (odds_of_chance > 0) & (usual > _CLEAR * error)
     is_opposed = judged & (z < -_CLEAR * error) & (z < -usual / 3)
     does_agree = z > _CLEAR * error
+    shared, shared_error = _shared_among(is_like_chance | is_opposed, ratings, residuals)
+    sees_it_otherwise = (shared > _CLEAR * shared_error) & (shared > np.abs(z) / 2)
+    is_like_chance &= ~sees_it_otherwise
 
     checks, passed = self_checks(ratings, len(counts))
     has_failed = (checks >= _FEWEST_CHECKS) & (passed <= 0.5)
     are_outvoted = is_opposed.sum() < does_agree.sum()  # else there is no telling which side has it backwards
-    is_reversed = (is_opposed & are_outvoted) | (has_failed & (passed == 0) & (z < -usual / 2))
+    is_reversed = (is_opposed & are_outvoted & ~sees_it_otherwise) | (has_failed & (passed == 0) & (z < -usual / 2))
     is_random = (is_like_chance | has_failed) & ~does_agree & ~is_opposed
     return np.select([is_constant, is_reversed, is_random], [CONSTANT, REVERSED, RANDOM], "")
+
+
+def _shared_among(
+    suspects: np.ndarray, ratings: NumberedRatings, residuals: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """How far each suspect's residuals follow the other suspects'. People who share another view are not careless."""
+    rows = np.flatnonzero(suspects[ratings.rater])
+    pair, rater, own = ratings.pair[rows], ratings.rater[rows], residuals[rows]
+    of_rater_and_pair = np.unique(pair.astype(np.int64) * len(suspects) + rater, return_inverse=True)[1]
+    others = np.bincount(pair)[pair] - np.bincount(of_rater_and_pair)[of_rater_and_pair]
+    theirs = np.bincount(pair, own)[pair] - np.bincount(of_rater_and_pair, own)[of_rater_and_pair]
+    met = others > 0
+    correlations = correlation_by_rater(rater[met], own[met], theirs[met] / others[met], len(suspects))
+    return _on_fishers_scale(correlations, np.bincount(rater[met], minlength=len(suspects)), _FEWEST_RATINGS)
+
+
+def _on_fishers_scale(correlations: np.ndarray, counts: np.ndarray, fewest: int = 0) -> tuple[np.ndarray, np.ndarray]:
+    """With their standard errors. One that is undefined, or rests on too few ratings, counts as 0."""
+    known = np.where(counts >= fewest, np.nan_to_num(correlations), 0)
+    return np.arctanh(known.clip(-0.999, 0.999)), 1 / np.sqrt((counts - 3).clip(min=1))

@@ -70,7 +70,9 @@ def fit_likelihood(ratings: NumberedRatings, axes: int, seed: int, n_jobs: int |
     """`ratings.values` are dissimilarities with a mean of 0 and a variance of 1."""
     counts = np.bincount(ratings.rater, minlength=len(ratings.raters))
     fit = _fit_from(first_lines(ratings, counts), ratings, axes, seed, n_jobs)
-    if np.average(fit.lines.slope < 0, weights=counts) > _REVERSED_TO_SPOIL_A_START:
+    if np.mean(fit.lines.slope < 0) > 0.5:  # a few raters with many ratings have turned the space inside out
+        fit = _fit_from(fit.lines._replace(slope=-fit.lines.slope), ratings, axes, seed, n_jobs)
+    elif np.average(fit.lines.slope < 0, weights=counts) > _REVERSED_TO_SPOIL_A_START:
         fit = _fit_from(fit.lines, ratings, axes, seed, n_jobs)
     return fit
 

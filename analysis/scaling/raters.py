@@ -32,10 +32,11 @@ class Lines(NamedTuple):
 
 
 def first_lines(ratings: NumberedRatings, counts: np.ndarray) -> Lines:
-    """Before there is a space, raters differ only in their mean."""
+    """Before there is a space, raters differ only in their mean, and none counts for much more than the usual one."""
     offset = np.bincount(ratings.rater, ratings.values, len(counts)) / (counts + 5)
     ones = np.ones(len(counts))
-    return Lines(offset, ones, 0 * ones, 0.6 * ones, offset_spread=0.3, slope_spread=0.1)
+    noise = 0.6 * (counts / np.median(counts[counts > 0])).clip(min=1)
+    return Lines(offset, ones, 0 * ones, noise, offset_spread=0.3, slope_spread=0.1)
 
 
 def fit_lines(
@@ -79,10 +80,22 @@ def correlations(ratings: NumberedRatings, lines: Lines, fitted: np.ndarray, dou
     leverage = (own_doubt * slope**2 / noise).clip(max=0.9)
     without = own_fit - own_doubt * slope / noise * (ratings.values - offset - slope * own_fit) / (1 - leverage)
 
+    return correlation_by_rater(ratings.rater, without, ratings.values, len(lines.slope))
+
+
+def residuals(ratings: NumberedRatings, lines: Lines, fitted: np.ndarray) -> np.ndarray:
+    """By rating: what the rater's line leaves, in units of their noise."""
+    offset, slope, noise = (own[ratings.rater] for own in (lines.offset, lines.slope, lines.noise))
+    return (ratings.values - offset - slope * fitted[ratings.pair]) / np.sqrt(noise)
+
+
+def correlation_by_rater(rater: np.ndarray, one: np.ndarray, other: np.ndarray, raters: int) -> np.ndarray:
+    """Pearson's, and NaN where either does not vary."""
+
     def total(values: np.ndarray | None) -> np.ndarray:
-        return np.bincount(ratings.rater, values, len(lines.slope))
+        return np.bincount(rater, values, raters)
 
     counts = total(None).clip(min=1)
-    x, y = (own - (total(own) / counts)[ratings.rater] for own in (without, ratings.values))
+    x, y = (own - (total(own) / counts)[rater] for own in (one, other))
     scale = np.sqrt(total(x * x) * total(y * y))
-    return np.divide(total(x * y), scale, out=np.full(len(scale), np.nan), where=scale > 1e-9)
+    return np.divide(total(x * y), scale, out=np.full(raters, np.nan), where=scale > 1e-9)

@@ -11,15 +11,17 @@ from sklearn.utils.validation import check_is_fitted
 
 from analysis.scaling.diagnostics import radius
 from analysis.scaling.flags import flags, self_checks
+from analysis.scaling.labels import label_positions
 from analysis.scaling.likelihood import Posterior, fit_likelihood
 from analysis.scaling.link import Link
 from analysis.scaling.procrustes import with_fixed_signs
-from analysis.scaling.raters import correlations
+from analysis.scaling.raters import correlations, residuals
 from analysis.scaling.rating_table import ENDS, NumberedRatings, numbered, rated_rows, with_columns
 from analysis.scaling.seeds import seed_from
 
 _SIGNS = {"similarities": -1.0, "dissimilarities": 1.0}
 _PLACING_STARTS = 4
+_SELVES_TO_SHOW_THE_SCALE = 10
 
 
 class RatingMDS(BaseEstimator):
@@ -87,6 +89,9 @@ class RatingMDS(BaseEstimator):
         ratings = ratings._replace(
             values=self._standardised(ratings.values), self_values=self._standardised(ratings.self_values)
         )
+        selves = ratings.self_values
+        if len(selves) >= _SELVES_TO_SHOW_THE_SCALE and np.ptp(selves) > 0 and np.mean(selves > 0) > 0.9:
+            raise ValueError(f"Items rated against themselves come out unlike, so these are not {self.ratings_are}.")
         fit = fit_likelihood(ratings, int(axes), seed_from(self.random_state), self.n_jobs)
         size = radius(fit.space.points)
         self.embedding_ = with_fixed_signs(fit.space.points / size)
@@ -97,6 +102,7 @@ class RatingMDS(BaseEstimator):
         self._precision: np.ndarray = fit.space.prior_precision() * size**2
         self._lines: np.ndarray = np.column_stack([fit.lines.offset, fit.lines.slope, fit.lines.noise])
         counts = np.bincount(ratings.rater, minlength=len(self._lines))
+        self._usual_value: float = fit.space.through(fit.link)[0][ratings.pair].mean()
         sound = counts * (fit.lines.slope > 0)
         self._usual_line: np.ndarray = np.average(self._lines, axis=0, weights=sound if sound.any() else counts)
         return self
@@ -118,10 +124,21 @@ class RatingMDS(BaseEstimator):
         return self._centre + self._unit * (offset + slope * fitted)
 
     def score(self, X: pd.DataFrame, y: None = None) -> float:
-        """R² of `predict` on these ratings."""
+        """The share of these ratings' variance that the space predicts, beyond each rater's usual rating.
+
+        On held-out ratings that are noise, it is about 0, or less. Self-ratings and items that were not fitted are left out.
+        """
+        check_is_fitted(self)
         table = rated_rows(X)
-        values = table["rating"].to_numpy(float)
-        return float(1 - np.mean((values - self.predict(table)) ** 2) / values.var())
+        one, other = (self.labels_.get_indexer(table[end]) for end in ENDS)
+        table = table[(one >= 0) & (other >= 0) & (one != other)]
+        if not len(table):
+            raise ValueError("The table has no rating of two fitted items.")
+        values = self._standardised(table["rating"].to_numpy(float))
+        offset, slope, _ = self._lines_for(table).T
+        by_mean = values - (offset + slope * self._usual_value)
+        by_space = values - self._standardised(self.predict(table))
+        return float(1 - (by_space**2).sum() / max((by_mean**2).sum(), 1e-12))
 
     def transform(self, X: pd.DataFrame) -> pd.DataFrame:
         """Place new items in the fitted space, which stays as it is. Returns a row for each, by item.
@@ -164,12 +181,20 @@ class RatingMDS(BaseEstimator):
 
     def _lines_for(self, table: pd.DataFrame) -> np.ndarray:
         """Rows × offset, slope and noise."""
-        known = self.raters_.index.get_indexer(table["rater"]) if "rater" in table else np.full(len(table), -1)
+        known = self._raters_in(table)
         return np.where(known[:, None] < 0, self._usual_line, self._lines[known])
+
+    def _raters_in(self, table: pd.DataFrame) -> np.ndarray:
+        """For each row, the number of its rater, or -1 for a new one. The rater 7 is also "7"."""
+        if "rater" not in table:
+            return np.full(len(table), -1)
+        codes, distinct = pd.factorize(table["rater"], use_na_sentinel=False)
+        return label_positions(distinct, self.raters_.index)[codes]
 
     def _describe_raters(self, ratings: NumberedRatings, fit: Posterior) -> pd.DataFrame:
         counts = np.bincount(ratings.rater, minlength=len(ratings.raters))
-        agreement = correlations(ratings, fit.lines, *fit.space.through(fit.link))
+        fitted, doubt = fit.space.through(fit.link)
+        agreement = correlations(ratings, fit.lines, fitted, doubt)
         columns = {
             "ratings": counts,
             "offset": self._unit * fit.lines.offset,
@@ -177,6 +202,6 @@ class RatingMDS(BaseEstimator):
             "noise": abs(self._unit) * np.sqrt(fit.lines.noise),
             "agreement": agreement,
             "self_check": self_checks(ratings, len(counts))[1],
-            "flag": flags(ratings, counts, agreement),
+            "flag": flags(ratings, counts, agreement, residuals(ratings, fit.lines, fitted)),
         }
         return pd.DataFrame(columns)[: len(ratings.raters)].set_axis(ratings.raters.rename("rater"))
