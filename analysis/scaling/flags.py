@@ -6,7 +6,7 @@ from scipy.stats import median_abs_deviation, norm
 from analysis.scaling.raters import correlation_by_rater
 from analysis.scaling.rating_table import NumberedRatings
 
-REVERSED, RANDOM, CONSTANT = FLAGS = ("reversed", "random", "constant")
+REVERSED, RANDOM, CONSTANT = ("reversed", "random", "constant")
 _FEWEST_RATINGS = 10
 _FEWEST_CHECKS = 2  # one may be a slip
 _ODDS_OF_RANDOM = 0.1  # before a rater's ratings are seen
@@ -26,7 +26,7 @@ def self_checks(ratings: NumberedRatings, raters: int) -> tuple[np.ndarray, np.n
 
 
 def flags(ratings: NumberedRatings, counts: np.ndarray, agreement: np.ndarray, residuals: np.ndarray) -> np.ndarray:
-    """Blank or one of `FLAGS`, from each rater's `agreement` with the space and from their `self_checks`.
+    """Blank, reversed, random or constant, from each rater's `agreement` with the space and from their `self_checks`.
 
     A rater is compared with the usual one, and is left unflagged where their ratings are too few to tell.
     """

@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from analysis.scaling.diagnostics import radius
 from analysis.scaling.flags import flags, self_checks
+from analysis.scaling.halves import is_high_among
 from analysis.scaling.labels import label_positions
 from analysis.scaling.likelihood import Posterior, fit_likelihood
 from analysis.scaling.link import Link
@@ -90,7 +91,7 @@ class RatingMDS(BaseEstimator):
             values=self._standardised(ratings.values), self_values=self._standardised(ratings.self_values)
         )
         selves = ratings.self_values
-        if len(selves) >= _SELVES_TO_SHOW_THE_SCALE and np.ptp(selves) > 0 and np.mean(selves > 0) > 0.9:
+        if len(selves) >= _SELVES_TO_SHOW_THE_SCALE and np.ptp(selves) > 0 and is_high_among(selves, ratings.values):
             raise ValueError(f"Items rated against themselves come out unlike, so these are not {self.ratings_are}.")
         fit = fit_likelihood(ratings, int(axes), seed_from(self.random_state), self.n_jobs)
         size = radius(fit.space.points)
@@ -126,7 +127,8 @@ class RatingMDS(BaseEstimator):
     def score(self, X: pd.DataFrame, y: None = None) -> float:
         """The share of these ratings' variance that the space predicts, beyond each rater's usual rating.
 
-        On held-out ratings that are noise, it is about 0, or less. Self-ratings and items that were not fitted are left out.
+        On held-out ratings that are noise, it is about 0, or less. Ratings of an item against itself, or of one that
+        was not fitted, are left out.
         """
         check_is_fitted(self)
         table = rated_rows(X)
