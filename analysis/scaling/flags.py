@@ -13,11 +13,12 @@ _ODDS_OF_RANDOM = 0.1  # before a rater's ratings are seen
 _CLEAR = 2.5  # standard errors
 
 
-def self_checks(ratings: NumberedRatings, raters: int) -> tuple[np.ndarray, np.ndarray]:
+def self_checks(ratings: NumberedRatings) -> tuple[np.ndarray, np.ndarray]:
     """By rater: how often they rated an item against itself, and the share of those in the scale's alike half.
 
     Where most of these ratings fail, they are fillers and no check.
     """
+    raters = len(ratings.counts)
     passed = ratings.self_values < (ratings.values.min() + ratings.values.max()) / 2
     is_check = np.full(len(passed), 2 * passed.sum() > len(passed))
     checks = np.bincount(ratings.self_rater[is_check], minlength=raters)
@@ -25,11 +26,12 @@ def self_checks(ratings: NumberedRatings, raters: int) -> tuple[np.ndarray, np.n
     return checks, np.divide(passes, checks, out=np.full(raters, np.nan), where=checks > 0)
 
 
-def flags(ratings: NumberedRatings, counts: np.ndarray, agreement: np.ndarray, residuals: np.ndarray) -> np.ndarray:
+def flags(ratings: NumberedRatings, agreement: np.ndarray, residuals: np.ndarray) -> np.ndarray:
     """Blank, reversed, random or constant, from each rater's `agreement` with the space and from their `self_checks`.
 
     A rater is compared with the usual one, and is left unflagged where their ratings are too few to tell.
     """
+    counts = ratings.counts
     lowest, highest = np.full(len(counts), np.inf), np.full(len(counts), -np.inf)
     np.minimum.at(lowest, ratings.rater, ratings.values)
     np.maximum.at(highest, ratings.rater, ratings.values)
@@ -48,7 +50,7 @@ def flags(ratings: NumberedRatings, counts: np.ndarray, agreement: np.ndarray, r
     sees_it_otherwise = (shared > _CLEAR * shared_error) & (shared > np.abs(z) / 2)
     is_like_chance &= ~sees_it_otherwise
 
-    checks, passed = self_checks(ratings, len(counts))
+    checks, passed = self_checks(ratings)
     has_failed = (checks >= _FEWEST_CHECKS) & (passed <= 0.5)
     are_outvoted = is_opposed.sum() < does_agree.sum()  # else there is no telling which side has it backwards
     is_reversed = (is_opposed & are_outvoted & ~sees_it_otherwise) | (has_failed & (passed == 0) & (z < -usual / 2))

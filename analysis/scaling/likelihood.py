@@ -68,17 +68,15 @@ class Posterior(NamedTuple):
 
 def fit_likelihood(ratings: NumberedRatings, axes: int, seed: int, n_jobs: int | None) -> Posterior:
     """`ratings.values` are dissimilarities with a mean of 0 and a variance of 1."""
-    counts = np.bincount(ratings.rater, minlength=len(ratings.raters))
-    fit = _fit_from(first_lines(ratings, counts), ratings, axes, seed, n_jobs)
+    fit = _fit_from(first_lines(ratings), ratings, axes, seed, n_jobs)
     if np.mean(fit.lines.slope < 0) > 0.5:  # a few raters with many ratings have turned the space inside out
         fit = _fit_from(fit.lines._replace(slope=-fit.lines.slope), ratings, axes, seed, n_jobs)
-    elif np.average(fit.lines.slope < 0, weights=counts) > _REVERSED_TO_SPOIL_A_START:
+    elif np.average(fit.lines.slope < 0, weights=ratings.counts) > _REVERSED_TO_SPOIL_A_START:
         fit = _fit_from(fit.lines, ratings, axes, seed, n_jobs)
     return fit
 
 
 def _fit_from(lines: Lines, ratings: NumberedRatings, axes: int, seed: int, n_jobs: int | None) -> Posterior:
-    by_rater = np.bincount(ratings.rater, minlength=len(ratings.raters))
     by_pair = np.bincount(ratings.pair)
     means, weights, _ = lines.pooled(ratings, np.zeros(len(by_pair)))
     space = _first_guess(ratings, _start(ratings, means, weights, axes, seed, n_jobs))
@@ -96,7 +94,7 @@ def _fit_from(lines: Lines, ratings: NumberedRatings, axes: int, seed: int, n_jo
 
         fitted, doubt = space.through(link)
         noise_before = lines.noise.mean()
-        lines = fit_lines(ratings, by_rater, fitted, doubt, lines)
+        lines = fit_lines(ratings, fitted, doubt, lines)
         means, weights, squares = lines.pooled(ratings, fitted)
         weights /= _noise_along_scale(fitted, squares, by_pair)
 

@@ -31,18 +31,18 @@ class Lines(NamedTuple):
         return totals / weights, weights, squares
 
 
-def first_lines(ratings: NumberedRatings, counts: np.ndarray) -> Lines:
+def first_lines(ratings: NumberedRatings) -> Lines:
     """Before there is a space, raters differ only in their mean, and none counts for much more than the usual one."""
+    counts = ratings.counts
     offset = np.bincount(ratings.rater, ratings.values, len(counts)) / (counts + 5)
     ones = np.ones(len(counts))
     noise = 0.6 * (counts / np.median(counts[counts > 0])).clip(min=1)
     return Lines(offset, ones, 0 * ones, noise, offset_spread=0.3, slope_spread=0.1)
 
 
-def fit_lines(
-    ratings: NumberedRatings, counts: np.ndarray, fitted: np.ndarray, doubt: np.ndarray, before: Lines
-) -> Lines:
+def fit_lines(ratings: NumberedRatings, fitted: np.ndarray, doubt: np.ndarray, before: Lines) -> Lines:
     """Regress each rater on the fitted values, whose variance is `doubt`, with shrinkage towards the common line."""
+    counts = ratings.counts
     sums = np.zeros((len(counts), 5))
     sum_by_rater(ratings.pair, ratings.rater, ratings.values, fitted, doubt, sums)
     f, ff, y, fy, yy = sums.T
@@ -70,16 +70,18 @@ def fit_lines(
     )
 
 
-def correlations(ratings: NumberedRatings, lines: Lines, fitted: np.ndarray, doubt: np.ndarray) -> np.ndarray:
+def correlations(
+    ratings: NumberedRatings, lines: Lines, fitted: np.ndarray, doubt: np.ndarray, left: np.ndarray
+) -> np.ndarray:
     """Each rater's correlation with what the space would have predicted without the rating in question.
 
     Otherwise a rater whose pairs nobody shares would seem to agree with a space that merely follows them.
+    `left` is what `residuals` gives.
     """
-    offset, slope, noise = (own[ratings.rater] for own in (lines.offset, lines.slope, lines.noise))
-    own_fit, own_doubt = fitted[ratings.pair], doubt[ratings.pair]
-    leverage = (own_doubt * slope**2 / noise).clip(max=0.9)
-    without = own_fit - own_doubt * slope / noise * (ratings.values - offset - slope * own_fit) / (1 - leverage)
-
+    sharpness = (lines.slope / np.sqrt(lines.noise))[ratings.rater]
+    own_doubt = doubt[ratings.pair]
+    leverage = (own_doubt * sharpness**2).clip(max=0.9)
+    without = fitted[ratings.pair] - own_doubt * sharpness * left / (1 - leverage)
     return correlation_by_rater(ratings.rater, without, ratings.values, len(lines.slope))
 
 

@@ -13,10 +13,10 @@ from analysis.scaling.diagnostics import radius
 from analysis.scaling.flags import flags, self_checks
 from analysis.scaling.halves import is_high_among
 from analysis.scaling.labels import label_positions
-from analysis.scaling.likelihood import Posterior, fit_likelihood
+from analysis.scaling.likelihood import fit_likelihood
 from analysis.scaling.link import Link
 from analysis.scaling.procrustes import with_fixed_signs
-from analysis.scaling.raters import correlations, residuals
+from analysis.scaling.raters import Lines, correlations, residuals
 from analysis.scaling.rating_table import ENDS, NumberedRatings, numbered, rated_rows, with_columns
 from analysis.scaling.seeds import seed_from
 
@@ -97,15 +97,15 @@ class RatingMDS(BaseEstimator):
         size = radius(fit.space.points)
         self.embedding_ = with_fixed_signs(fit.space.points / size)
         self.labels_ = ratings.items.rename("item")
-        self.raters_ = self._describe_raters(ratings, fit)
+        fitted, doubt = fit.space.through(fit.link)
+        self.raters_ = self._describe_raters(ratings, fit.lines, fitted, doubt)
         self.n_iter_ = fit.rounds
         self._link: Link = fit.link.stretched(1 / size)
         self._precision: np.ndarray = fit.space.prior_precision() * size**2
         self._lines: np.ndarray = np.column_stack([fit.lines.offset, fit.lines.slope, fit.lines.noise])
-        counts = np.bincount(ratings.rater, minlength=len(self._lines))
-        self._usual_value: float = fit.space.through(fit.link)[0][ratings.pair].mean()
-        sound = counts * (fit.lines.slope > 0)
-        self._usual_line: np.ndarray = np.average(self._lines, axis=0, weights=sound if sound.any() else counts)
+        self._usual_value: float = fitted[ratings.pair].mean()
+        sound = ratings.counts * (fit.lines.slope > 0)
+        self._usual_line: np.ndarray = np.average(self._lines, axis=0, weights=sound if sound.any() else ratings.counts)
         return self
 
     def fit_transform(self, X: pd.DataFrame, y: None = None) -> np.ndarray:
@@ -116,7 +116,7 @@ class RatingMDS(BaseEstimator):
         """The expected rating for each row of `item_a`, `item_b` and perhaps `rater`. A new rater is the usual one."""
         check_is_fitted(self)
         table = with_columns(X, *ENDS)
-        one, other = (self.labels_.get_indexer(table[end]) for end in ENDS)
+        one, other = self._items_in(table)
         for end, found in zip(ENDS, (one, other), strict=True):
             if (found < 0).any():
                 raise ValueError(f"{table[end].iloc[found.argmin()]!r} is not one of the fitted items.")
@@ -132,7 +132,7 @@ class RatingMDS(BaseEstimator):
         """
         check_is_fitted(self)
         table = rated_rows(X)
-        one, other = (self.labels_.get_indexer(table[end]) for end in ENDS)
+        one, other = self._items_in(table)
         table = table[(one >= 0) & (other >= 0) & (one != other)]
         if not len(table):
             raise ValueError("The table has no rating of two fitted items.")
@@ -149,7 +149,7 @@ class RatingMDS(BaseEstimator):
         """
         check_is_fitted(self)
         table = rated_rows(X)
-        one, other = (self.labels_.get_indexer(table[end]) for end in ENDS)
+        one, other = self._items_in(table)
         new = pd.concat([table[ENDS[0]][one < 0], table[ENDS[1]][other < 0]]).drop_duplicates().sort_values()
         if not len(new):
             raise ValueError("The table has no new item. The fitted ones are in embedding_.")
@@ -186,6 +186,10 @@ class RatingMDS(BaseEstimator):
         known = self._raters_in(table)
         return np.where(known[:, None] < 0, self._usual_line, self._lines[known])
 
+    def _items_in(self, table: pd.DataFrame) -> list[np.ndarray]:
+        """For each end of each row, the number of its item, or -1 for a new one."""
+        return [self.labels_.get_indexer(table[end]) for end in ENDS]
+
     def _raters_in(self, table: pd.DataFrame) -> np.ndarray:
         """For each row, the number of its rater, or -1 for a new one. The rater 7 is also "7"."""
         if "rater" not in table:
@@ -193,17 +197,18 @@ class RatingMDS(BaseEstimator):
         codes, distinct = pd.factorize(table["rater"], use_na_sentinel=False)
         return label_positions(distinct, self.raters_.index)[codes]
 
-    def _describe_raters(self, ratings: NumberedRatings, fit: Posterior) -> pd.DataFrame:
-        counts = np.bincount(ratings.rater, minlength=len(ratings.raters))
-        fitted, doubt = fit.space.through(fit.link)
-        agreement = correlations(ratings, fit.lines, fitted, doubt)
+    def _describe_raters(
+        self, ratings: NumberedRatings, lines: Lines, fitted: np.ndarray, doubt: np.ndarray
+    ) -> pd.DataFrame:
+        left = residuals(ratings, lines, fitted)
+        agreement = correlations(ratings, lines, fitted, doubt, left)
         columns = {
-            "ratings": counts,
-            "offset": self._unit * fit.lines.offset,
-            "slope": fit.lines.slope,
-            "noise": abs(self._unit) * np.sqrt(fit.lines.noise),
+            "ratings": ratings.counts,
+            "offset": self._unit * lines.offset,
+            "slope": lines.slope,
+            "noise": abs(self._unit) * np.sqrt(lines.noise),
             "agreement": agreement,
-            "self_check": self_checks(ratings, len(counts))[1],
-            "flag": flags(ratings, counts, agreement, residuals(ratings, fit.lines, fitted)),
+            "self_check": self_checks(ratings)[1],
+            "flag": flags(ratings, agreement, left),
         }
         return pd.DataFrame(columns)[: len(ratings.raters)].set_axis(ratings.raters.rename("rater"))

@@ -20,6 +20,7 @@ class NumberedRatings(NamedTuple):
     pair: np.ndarray  # by rating, uint32
     rater: np.ndarray
     values: np.ndarray
+    counts: np.ndarray  # by rater: their number of ratings
     self_rater: np.ndarray  # by rating of an item against itself
     self_values: np.ndarray
 
@@ -48,7 +49,8 @@ def numbered(table: Any) -> NumberedRatings:
         raise ValueError("All ratings are equal, so they say nothing about the items.")
     pair = (np.cumsum(is_new) - 1).astype(np.uint32)
     by_rating = pair, rater[kept[order]].astype(np.uint32), values[order]
-    return NumberedRatings(items, raters, first, second, *by_rating, rater[one == other], given[one == other])
+    counts = np.bincount(rater[kept], minlength=len(raters))
+    return NumberedRatings(items, raters, first, second, *by_rating, counts, rater[one == other], given[one == other])
 
 
 def with_columns(table: Any, *names: str) -> pd.DataFrame:
