@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from analysis.disk import file_digest, files_in
 from analysis.readers.errors import StudyError
 from analysis.report.folder import PAGE, PROVENANCE, OutputFolder
 from analysis.report.provenance import origin
@@ -35,7 +36,9 @@ def build_report(
     folder = OutputFolder(Path(out or Path("reports", study_name(toml))).expanduser().resolve(), tell)
     if own_notebooks == folder.path / "notebooks":
         raise StudyError(f"The report would overwrite the notebooks in {notebooks}. Choose another folder with --out.")
-    made_from = origin(toml, settings, asked, own_notebooks)
+    from_study = origin(toml, settings, asked)
+    own_files = files_in(own_notebooks) if own_notebooks else []  # which JupyterLab may save again at any time
+    made_from = from_study | {"own_notebooks": {path.name: file_digest(path) for path in own_files}}
     if scheduler:
         from analysis.cluster import check_cluster
 
@@ -49,7 +52,7 @@ def build_report(
         folder.refuse_foreign([PAGE, PROVENANCE, SETTINGS_AS_RUN])
         workspace = folder.new_workspace()
         used = stage_report(workspace, toml, asked, folder, jobs, scheduler, own_notebooks)
-        if origin(toml, settings, asked, own_notebooks)["inputs"] != made_from["inputs"]:
+        if origin(toml, settings, asked) != from_study:
             raise StudyError("The study's files changed while the report was being made. Run it again.")
         as_run = settings_as_run(settings, asked, used, toml.parent, folder.path, own_notebooks)
         (workspace / "output" / SETTINGS_AS_RUN).write_text(as_run, encoding="utf-8")

@@ -21,7 +21,7 @@ def input_files(toml: Path, settings: Settings) -> list[Path]:
     return files
 
 
-def origin(toml: Path, settings: Settings, asked: Parameters, own_notebooks: Path | None) -> dict[str, Any]:
+def origin(toml: Path, settings: Settings, asked: Parameters) -> dict[str, Any]:
     """The inputs' hashes, the parameters asked for, and the code."""
     folder = toml.parent
     inputs = input_files(toml, settings)
@@ -33,6 +33,5 @@ def origin(toml: Path, settings: Settings, asked: Parameters, own_notebooks: Pat
         "inputs": {Path(os.path.relpath(path, folder)).as_posix(): file_digest(path) for path in inputs},
         "asked": asked.model_dump(),
         "code": joint_digest(sorted(code)),
-        "own_notebooks": {path.name: file_digest(path) for path in files_in(own_notebooks)} if own_notebooks else {},
         "versions": {"python": platform.python_version()} | versions(),
     }
