@@ -34,6 +34,7 @@ from .steps.dimensionality import held_out_pairs as held_out_pairs
 from .steps.directions import score_directions as score_directions
 from .steps.distances import score_distances as score_distances
 from .steps.learners import compare_learners as compare_learners
+from .steps.recovery import plan_raters as plan_raters
 from .steps.regions import score_regions as score_regions
 from .steps.resampling import resample_spaces as resample_spaces
 from .steps.robustness import score_robustness as score_robustness

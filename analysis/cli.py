@@ -175,7 +175,7 @@ def place(
 
 
 def _print_flagged_raters(study: "Study") -> None:
-    from analysis.report.cautions import opposed_raters
+    from analysis.report.cautions import opposed_raters, what_became_of
     from analysis.steps.agreement import rater_agreement
     from analysis.wording import listing
 
@@ -189,7 +189,8 @@ def _print_flagged_raters(study: "Study") -> None:
         return
     for flag, own in flagged.groupby(flagged):
         print(f"Flagged as {flag}: {listing(own.index, 30)}.")
-    print("Their ratings count like anyone's. To leave them out, add them to exclude_raters at the top of study.toml:")
+    print(what_became_of(raters[raters["flag"] != ""], study.parameters))
+    print("To leave them out, add them to exclude_raters at the top of study.toml:")
     print(f"  {toml_line('exclude_raters', [*study.account.excluded_raters, *flagged.index])}")
 
 

@@ -8,6 +8,7 @@ from typing import Any
 import analysis
 from analysis import cache as caching
 from analysis.parallel import limited_to
+from analysis.steps.dimensionality import focus_dimensions
 from analysis.study.model import Study
 from analysis.study.settings import ParametersInForce
 
@@ -96,6 +97,9 @@ class Tables:
             case "ellipses" | "warm_start_check":
                 if study.has("raters"):
                     return analysis.score_stability(study, table("spaces"), table("refits"))._asdict()
+            case "recovery" | "raters_needed":
+                if study.has("raters"):
+                    return analysis.plan_raters(study, focus_dimensions(table("dimensionality")))._asdict()
             case "variant_spaces":
                 if variants:
                     return {name: analysis.fit_variant_spaces(study)}
@@ -139,6 +143,10 @@ class Tables:
                         structure=table("structure"),
                     )
                     return {name: claims}
+            case "dimensionality_by_likelihood" | "claims_by_likelihood":
+                if other := study.by_likelihood:
+                    tables = Tables(other, self.cache, self.n_jobs, self.scheduler)
+                    return {name: tables.table(name.removesuffix("_by_likelihood"))}
             case _:
                 raise KeyError(f"There is no table {name!r}. docs/python.md lists them.")
         return {}

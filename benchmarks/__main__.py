@@ -1,10 +1,11 @@
 """Prints Markdown tables, from which docs/performance.md is written."""
 
 import argparse
+import runpy
 import shutil
 from pathlib import Path
 
-from benchmarks import calibration, hyperplanes, pictures, product, ratings, scaling, terms
+from benchmarks import calibration, hyperplanes, pictures, product, ratings, sampling, scaling, terms
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 SECTIONS = {
@@ -14,6 +15,9 @@ SECTIONS = {
     "large": scaling.large,
     "compiling": scaling.compiling,
     "ratings": ratings.simulated,
+    "dimensions": sampling.dimensions,
+    "regions": sampling.regions,
+    "planning": sampling.planning,
     "svm": hyperplanes.svm,
     "learners": hyperplanes.learners,
     "terms": terms.terms,
@@ -23,8 +27,8 @@ SECTIONS = {
     "growth": product.growth,
     "cluster": product.cluster,
     "outside": lambda: scaling.outside(options.outside),
-    "raters": lambda: ratings.held_out_raters(options.outside),
-    "rocks": lambda: ratings.rocks(options.outside),
+    "raters": lambda: ratings.held_out_raters(options.outside, trial),
+    "rocks": lambda: ratings.rocks(options.outside, trial),
     "pictures": lambda: pictures.pictures(options.outside),
 }
 NEED_OUTSIDE, NEED_R = {"outside", "raters", "rocks", "pictures"}, {"sweep", "sizes", "outside", "raters"}
@@ -33,7 +37,9 @@ if __name__ == "__main__":
     parser.add_argument("sections", nargs="*", metavar="SECTION", help=f"any of {', '.join(SECTIONS)}; by default all")
     parser.add_argument("--outside", type=Path, help="a folder with rocks/, colours/, mur92/ and the other sets")
     parser.add_argument("--plot", type=Path, help="where to save the plot of time against items")
+    parser.add_argument("--trial", help="a Python file whose fit_ratings is a further peer for raters and rocks")
     options = parser.parse_args()
+    trial = runpy.run_path(options.trial)["fit_ratings"] if options.trial else None
     for name in options.sections or [name for name in SECTIONS if options.outside or name not in NEED_OUTSIDE]:
         if name not in SECTIONS or (name in NEED_OUTSIDE and not options.outside):
             parser.error(f"{name} is not a section, or needs --outside")

@@ -1,22 +1,25 @@
 """`RatingMDS` beside stress: on held-out raters of real studies, and on simulated studies whose truth is known."""
 
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy.spatial.distance import pdist
-from scipy.stats import kendalltau, sem
+from scipy.stats import kendalltau, sem, zscore
 from sklearn.linear_model import RidgeCV
 from sklearn.model_selection import KFold, cross_val_predict
 
 import analysis
+from analysis.steps.dimensionality import focus_dimensions
 from benchmarks.harness import heading, in_fresh_process, row, timed, vegan
 
 _SPLITS = 5
 _HELD_OUT = 0.3
 _DIMENSIONS = (2, 3, 4, 5, 6, 8, 10)
+Trial = Callable[..., tuple[np.ndarray, ...]]
 
 
 class Simulated(NamedTuple):
@@ -47,6 +50,32 @@ def simulated_ratings(items: int, axes: int, raters: int, each: int, seed: int =
 
 def likelihood_fit(table: pd.DataFrame, axes: int) -> "analysis.RatingMDS":
     return analysis.RatingMDS(axes, ratings_are="dissimilarities", random_state=0, n_jobs=1).fit(table)
+
+
+def study_of(table: pd.DataFrame, **parameters: object) -> "analysis.Study":
+    ratings = table[["rater", "item_a", "item_b", "rating"]]
+    return analysis.make_study(ratings=ratings, ratings_are="dissimilarities", missing=[], parameters=parameters)
+
+
+def default_space(table: pd.DataFrame) -> pd.DataFrame:
+    """The space that a report would choose."""
+    study = study_of(table)
+    spaces, stress, _ = analysis.fit_spaces(study)
+    return spaces[focus_dimensions(analysis.choose_dimensions(analysis.held_out_pairs(study), stress))]
+
+
+def by_trial(fit_ratings: Trial, table: pd.DataFrame, axes: int) -> pd.DataFrame:
+    """A peer's space, from a classical start. It takes items, raters, standard scores, a start and a penalty."""
+    matrix = mean_matrix(table)
+    one, other = (matrix.index.get_indexer(table[end]) for end in ("item_a", "item_b"))
+    filled = matrix.fillna(table["rating"].mean()).to_numpy() - table["rating"].min()
+    start = analysis.classical_scaling(filled * (1 - np.eye(len(filled))), axes)
+    ends = np.minimum(one, other), np.maximum(one, other)
+    scores = zscore(table["rating"].to_numpy(float))
+    points = fit_ratings(*ends, pd.factorize(table["rater"])[0], scores, start / np.sqrt(start.var(axis=0).sum()), 30)[
+        0
+    ]
+    return pd.DataFrame(points, matrix.index)
 
 
 def mean_matrix(table: pd.DataFrame) -> pd.DataFrame:
@@ -100,52 +129,75 @@ def _studies(outside: Path) -> dict[str, pd.DataFrame]:
     studies |= {f"colours, {group}": table for group, table in colours.groupby("group")}
     for name in ("mur92", "kubilius_fonts", "helm"):
         studies[name] = pd.read_csv(outside / name / "ratings.csv").rename(columns={"dissimilarity": "rating"})
-    return {name: table[table["item_a"] != table["item_b"]] for name, table in studies.items()}
+    as_text = {"item_a": str, "item_b": str}
+    return {name: table[table["item_a"] != table["item_b"]].astype(as_text) for name, table in studies.items()}
 
 
-def _tau(points: np.ndarray, items: pd.Index, matrix: pd.DataFrame) -> float:
-    means = matrix.reindex(index=items, columns=items).to_numpy()[np.triu_indices(len(items), 1)]
-    return kendalltau(pdist(points)[~np.isnan(means)], means[~np.isnan(means)].round(9)).statistic
+def _tau(space: pd.DataFrame, matrix: pd.DataFrame) -> float:
+    means = matrix.reindex(index=space.index, columns=space.index).to_numpy()[np.triu_indices(len(space), 1)]
+    return kendalltau(pdist(space)[~np.isnan(means)], means[~np.isnan(means)].round(9)).statistic
 
 
-def held_out_raters(outside: Path) -> None:
+def _frame(fit: "analysis.MDS | analysis.RatingMDS") -> pd.DataFrame:
+    return pd.DataFrame(fit.embedding_, fit.labels_)
+
+
+def _split_taus(table: pd.DataFrame, seed: int, trial: Trial | None) -> dict[str, list[float]]:
+    """For each way of fitting, a tau for each dimensionality that it may choose from in hindsight."""
+    raters = np.random.default_rng(seed).permutation(table["rater"].unique())
+    test, train = np.split(raters, [round(_HELD_OUT * len(raters))])
+    held_out, whole, quarter = (
+        table[table["rater"].isin(own)] for own in (test, train, train[: max(2, round(len(train) / 4))])
+    )
+    matrix = mean_matrix(whole)
+    matrix = matrix - matrix.min(axis=None) + 1
+    most = min(10, len(matrix) // 3)
+    dimensions = [axes for axes in _DIMENSIONS if axes <= most]
+    spaces = {
+        "vegan": [pd.DataFrame(vegan(matrix.to_numpy(), axes, 4)[1], matrix.index) for axes in dimensions],
+        "MDS": list(map(_frame, analysis.MDS(n_init=16, random_state=0).sweep(matrix, dimensions).values())),
+        "RatingMDS": [_frame(likelihood_fit(whole, most))],
+        "the report": [default_space(whole)],
+        "a quarter: RatingMDS": [_frame(likelihood_fit(quarter, most))],
+        "a quarter: the report": [default_space(quarter)],
+    }
+    if trial:
+        spaces["the trial"] = [by_trial(trial, whole, most)]
+    truth = mean_matrix(held_out)
+    return {name: [_tau(space, truth) for space in own] for name, own in spaces.items()}
+
+
+def held_out_raters(outside: Path, trial: Trial | None) -> None:
     """Stress gets its best dimensionality in hindsight. `RatingMDS` gets 10, or a third of the items if fewer."""
-    columns = "vegan", "MDS", "RatingMDS", "its lead over MDS", "RatingMDS, a quarter of the raters"
-    heading(f"Kendall's tau with the pair means of held-out raters: means of {_SPLITS} splits", "study", *columns)
-    for name, table in _studies(outside).items():
-        by_vegan, by_mds, by_likelihood = [], [], []
-        for seed in range(100, 100 + _SPLITS):
-            raters = np.random.default_rng(seed).permutation(table["rater"].unique())
-            test, train = np.split(raters, [round(_HELD_OUT * len(raters))])
-            truth, matrix = (mean_matrix(table[table["rater"].isin(own)]) for own in (test, train))
-            matrix = matrix - matrix.min(axis=None) + 1
-            most = min(10, len(matrix) // 3)
-            dimensions = [axes for axes in _DIMENSIONS if axes <= most]
-            by_vegan.append([_tau(vegan(matrix.to_numpy(), axes, 4)[1], matrix.index, truth) for axes in dimensions])
-            sweep = analysis.MDS(n_init=16, random_state=0).sweep(matrix, dimensions)
-            by_mds.append([_tau(fit.embedding_, fit.labels_, truth) for fit in sweep.values()])
-            quarter = train[: max(2, round(len(train) / 4))]
-            fits = [likelihood_fit(table[table["rater"].isin(own)], most) for own in (train, quarter)]
-            by_likelihood.append([_tau(fit.embedding_, fit.labels_, truth) for fit in fits])
-        peer, stress = (np.array(taus)[:, np.mean(taus, axis=0).argmax()] for taus in (by_vegan, by_mds))
-        with_all, with_quarter = np.transpose(by_likelihood)
-        lead = f"{np.mean(with_all - stress):+.3f} ± {sem(with_all - stress):.3f}"
-        row(name, *(f"{taus.mean():.3f}" for taus in (peer, stress, with_all)), lead, f"{with_quarter.mean():.3f}")
+    for at, (name, table) in enumerate(_studies(outside).items()):
+        splits = pd.DataFrame([_split_taus(table, seed, trial) for seed in range(100, 100 + _SPLITS)])
+        taus = splits.apply(lambda own: np.stack(own)[:, np.stack(own).mean(axis=0).argmax()])
+        if at == 0:
+            title = f"Kendall's tau with the pair means of held-out raters: means of {_SPLITS} splits"
+            heading(title, "study", *taus.columns, "the report's lead over MDS")
+        lead = taus["the report"] - taus["MDS"]
+        row(name, *(f"{mean:.3f}" for mean in taus.mean()), f"{lead.mean():+.3f} ± {sem(lead):.3f}")
 
 
-def rocks(outside: Path) -> None:
+def rocks(outside: Path, trial: Trial | None) -> None:
     heading("The rocks in 8-D", "space", "correlation with the authors'", "held-out R² of the features", "CPU s")
     table = _studies(outside)["rocks"]
     likelihood_fit(table, 8)  # which loads the kernels
     seconds, fit = timed(likelihood_fit, table, 8, repeats=5)
     stress_seconds, mds = timed(analysis.MDS(8, random_state=0, n_jobs=1).fit, mean_matrix(table))
-    theirs = pd.read_csv(outside / "rocks/published_mds_8d.csv", index_col="item").loc[fit.labels_].to_numpy()
-    features = pd.read_csv(outside / "rocks/feature_ratings.csv", index_col="item").loc[fit.labels_]
+    theirs, features = (
+        pd.read_csv(outside / "rocks" / name, index_col="item", dtype={"item": str}).loc[fit.labels_]
+        for name in ("published_mds_8d.csv", "feature_ratings.csv")
+    )
     features = (features - features.mean()) / features.std()
-    spaces = {"RatingMDS": (fit.embedding_, seconds), "MDS": (mds.embedding_, stress_seconds), "authors'": (theirs, 0)}
-    for name, (points, spent) in spaces.items():
+    spaces = {"RatingMDS": (seconds, _frame(fit)), "MDS": (stress_seconds, _frame(mds)), "authors'": (0, theirs)}
+    if trial:
+        spaces["the trial"] = timed(by_trial, trial, table, 8, repeats=3)
+    for name, (spent, space) in spaces.items():
+        points = space.loc[fit.labels_].to_numpy()
         points = (points - points.mean(axis=0)) / np.sqrt(points.var(axis=0).sum())
         folds = KFold(10, shuffle=True, random_state=0)
         predicted = cross_val_predict(RidgeCV(np.logspace(-3, 2, 11)), points, features, cv=folds)
         r2 = 1 - ((features - predicted) ** 2).sum(axis=None) / (features**2).sum(axis=None)
-        row(name, f"{likeness(points, theirs):.3f}", f"{r2:.3f}", f"{spent:.2f}" if spent else "")
+        row(name, f"{likeness(points, theirs.to_numpy()):.3f}", f"{r2:.3f}", f"{spent:.2f}" if spent else "")
+    print(f"\nThe report chooses {default_space(table).shape[1]}-D.")

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 import analysis
 from analysis import cache
 from analysis.exports import write_table
-from analysis.fitting.stress import StressModel
+from analysis.fitting.likelihood import LikelihoodModel
 from analysis.packing import Damaged, pack, unpack
 from tests.made import study_of, tables, write_study
 
@@ -55,8 +55,8 @@ def test_a_change_recomputes_what_depends_on_it_and_nothing_else(tmp_path):
     assert computed() == set()
     frames["features"].loc[0, "f0"] += 0.01  # which moves no item into another class
     assert computed() == {"find_directions", "project_items", "score_predictors"}
-    assert computed(n_resamples=4) == {"refit_resamples", "challenge_kappas"}
-    assert computed(C=3) == {"find_directions", "project_items", "kappa_curves", "challenge_kappas"}
+    assert computed(n_resamples=4) == {"refit_resamples", "kappa_intervals"}
+    assert computed(C=3) == {"find_directions", "project_items", "kappa_curves", "challenge_kappas", "kappa_intervals"}
     frames["ratings"].loc[0, "rating"] += 0.5
     assert computed() == everything
 
@@ -64,7 +64,7 @@ def test_a_change_recomputes_what_depends_on_it_and_nothing_else(tmp_path):
 def test_editing_a_feature_refits_no_space_even_without_a_run(monkeypatch):
     frames = tables(12)
     expected = analysis.fit_spaces(study_of(frames, **QUICK)).stress
-    monkeypatch.setattr(StressModel, "fit", lambda *_: 1 / 0)
+    monkeypatch.setattr(LikelihoodModel, "fit", lambda *_: 1 / 0)
     frames["features"].loc[0, "f0"] += 5
     pd.testing.assert_frame_equal(analysis.fit_spaces(study_of(frames, **QUICK)).stress, expected)
     with pytest.raises(ZeroDivisionError):

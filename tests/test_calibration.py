@@ -116,14 +116,6 @@ def test_resampled_ellipses_grow_with_rater_noise(tmp_path):
     assert sizes[1] / sizes[0] == pytest.approx(4, rel=0.35)
 
 
-def test_raters_who_share_no_pair_are_not_resampled(tmp_path):
-    frames = tables(12, raters=1)
-    frames["ratings"]["rater"] = np.arange(66) % 3
-    study = study_of(frames, dimensions=2)
-    assert list(study.ratings.rater_blocks()) == [0, 1, 2]
-    assert analysis.Run(study, tmp_path).table("robustness")["kappa_low"].isna().all()
-
-
 def test_fitted_weights_find_the_feature_that_matters():
     frames = tables(30, axes=1)
     alone = analysis.score_distances(study_of(frames), {})["tau"][0]

@@ -116,7 +116,8 @@ def awkward_studies():
     negative["ratings"]["rating"] -= 20
     return {
         "sparse, with blanks": (sparse, 'aggregate = "median"\nlevel = "ratio"\nlearner = "mira"\nC = 0.3'),
-        "an outlier": (with_an_outlier(7), ""),
+        "an outlier": (with_an_outlier(7), 'method = "stress"'),
+        "by likelihood": (sparse, ""),
         "negative": (negative, 'ties = "secondary"\nseed = 3\nclass_share = 0.4'),
     }
 

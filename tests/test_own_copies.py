@@ -202,6 +202,7 @@ def test_saved_settings_keep_every_key_and_find_the_files_from_the_output_folder
     (out / "saved.toml").write_text(settings_as_run(settings, study.asked, study.parameters, home, out))
     again = analysis.load_study(out / "saved.toml")
     assert again.ratings.table().equals(study.ratings.table())
-    assert (again.title, again.variants, again.asked.chosen) == (home.name, [], {"C": 2, "ties": "primary"})
+    assert (again.title, again.variants) == (home.name, [])
+    assert again.asked.chosen == {"C": 2, "ties": "primary", "method": "stress"}
     unmoved = {"exclude": {"title", "ratings", "features", "parameters"}}
     assert read_toml(out / "saved.toml", Settings).model_dump(**unmoved) == settings.model_dump(**unmoved)

@@ -122,6 +122,7 @@ def arguments(tmp_path_factory):
         "rating_histograms": (study.ratings.values, study.dissimilarities.to_numpy()),
         "dissimilarity_matrix": (study.dissimilarities.to_numpy(),),
         "rater_histogram": (table("raters"),),
+        "recovery_curve": (table("recovery"), 4),
         "projection": (*plane, widest.coef, widest.intercept),
         "perceptron_updates": (*plane, lessons.perceptron_path(easy, 0)),
         "margins": (*plane, lessons.orderings(easy), widest),

@@ -1,5 +1,6 @@
 """Raters who did not do the task are named to the owner, numbered on the page, and can be left out."""
 
+import re
 import tomllib
 
 import numpy as np
@@ -29,8 +30,12 @@ def test_flags_reach_the_table_and_the_top_of_the_page(ratings, tmp_path):
     )
     assert caution.startswith(
         "Of the 30 raters, 1 ran opposite to the others, as if they had the scale backwards (number 1); 1 agreed with"
-        " the others no better than chance (number 2); 1 gave the same rating throughout (number 3). Their ratings"
+        " the others no better than chance (number 2); 1 gave the same rating throughout (number 3). The fit weighs"
     )
+    slopes = re.search(r"is (\S+) for the reversed, (\S+) for the random and (\S+) for the constant", caution).groups()
+    assert list(map(float, slopes)) == pytest.approx([-1, 0, 0], abs=0.4)
+    (caution,) = opening_cautions(analysis.Run(run.study.with_parameters(aggregate="median"), tmp_path))
+    assert "count in each pair's median like anyone's" in caution
 
 
 def test_check_prints_a_line_that_leaves_the_flagged_out(ratings, tmp_path):

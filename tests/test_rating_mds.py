@@ -41,10 +41,10 @@ def test_the_kernel_computes_the_loss_and_its_gradient():
 
     def loss(flat):
         moved = flat.reshape(7, 3) * units
-        fitted = link.at(np.sqrt(pdist(moved) ** 2 + 1e-6))[0]
+        fitted = link.at(np.sqrt(pdist(moved) ** 2 + 0.2**2))[0]
         return (weights @ (fitted - means) ** 2 + (precision * moved**2).sum()) / 7
 
-    pairs = PooledPairs(7, *np.array(np.triu_indices(7, 1), np.uint32), means, weights, *link, precision)
+    pairs = PooledPairs(7, *np.array(np.triu_indices(7, 1), np.uint32), means, weights, *link, precision, 0.2)
     state = Descent.allocate(21, EXACT)
     state.trial.numbers[:, 0] = flat = (points / units).ravel()
     advance(pairs, Coordinates(np.empty((7, 3)), np.empty((7, 3)), units), state, 0, 1, 0.0, 0.0)

@@ -66,17 +66,19 @@ def test_the_methods_leave_out_what_was_not_done(tmp_path):
 
 def test_the_methods_of_the_shapes(shapes, tmp_path):
     text = methods_paragraph(analysis.Run(shapes.with_parameters(**QUICK), tmp_path))
-    for clause in ("given in a file (15 items each)", "mean over its conditions", "3 resamples", "within 4 blocks"):
+    for clause in ("given in a file (15 items each)", "mean over its conditions", "3 random halves", "within 4 blocks"):
         assert clause in text
 
 
 def test_a_collapse_is_explained_and_its_item_named(tmp_path):
-    run = run_of(with_an_outlier(7), tmp_path)
+    run = run_of(with_an_outlier(7), tmp_path, method="stress")
     assert opening_cautions(run) == [
         "Ordinal scaling set hammer far apart, and squeezed the other items into a clump."
         " So this report uses interval scaling. The tests of structure, categories and trends leave out hammer."
     ]
     assert "by interval multidimensional scaling" in methods_paragraph(run)
+    (caution,) = opening_cautions(run_of(with_an_outlier(7), tmp_path))
+    assert caution.startswith("The ratings set hammer so far apart")
 
 
 def test_noise_opens_with_a_caution_and_sound_ratings_with_none(tmp_path):

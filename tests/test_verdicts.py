@@ -75,7 +75,7 @@ def test_held_out_tau_seldom_beats_zero_on_noise():
 @pytest.fixture(scope="module")
 def graded(tmp_path_factory):
     frames, rng = tables(80, raters=2, noise=0.8), np.random.default_rng(5)
-    frames["features"]["faint"] = frames["features"]["f0"] + rng.normal(scale=2, size=80)
+    frames["features"]["faint"] = frames["features"]["f0"] + rng.normal(scale=2.3, size=80)
     frames["features"]["random"] = rng.normal(size=80)
     study = study_of(frames, dimensions=[1, 2, 3], n_init=8, n_resamples=2)
     return analysis.Run(study, tmp_path_factory.mktemp("graded"))
@@ -140,11 +140,12 @@ def with_an_outlier(distance):
 
 
 @pytest.mark.parametrize(("distance", "level"), [(7, "interval"), (98.5, "ranks")])
-def test_one_outlier_decides_no_verdict(distance, level, tmp_path):
+@pytest.mark.parametrize("method", ["stress", "likelihood"])
+def test_one_outlier_decides_no_verdict(distance, level, method, tmp_path):
     frames = with_an_outlier(distance)
     frames["ratings"]["rating"] *= 1.01  # so that no whole number looks like a code
-    run = analysis.Run(study_of(frames, n_init=16, n_resamples=4), tmp_path)
-    assert set(run.table("stress")["level"]) == {level}
+    run = analysis.Run(study_of(frames, method=method, n_init=16, n_resamples=4), tmp_path)
+    assert set(run.table("stress")["level"]) == {level if method == "stress" else "ordinal"}
     assert not run.table("stress")["degenerate"].any()
     assert set(run.table("item_stress").query("apart")["item"]) == {"hammer"}
     claims = run.table("claims").set_index("claim")

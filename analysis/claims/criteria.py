@@ -147,6 +147,6 @@ def baseline(test: BaselineTest, evidence: Evidence) -> Finding:
 
 
 def dimensionality(expected: int, evidence: Evidence) -> Finding:
-    chosen = _needed(evidence.chosen, "a space that is not degenerate")
+    chosen = _needed(evidence.chosen, "a sound space that predicts held-out pairs")
     _covering(_needed(evidence.taus, "more rated pairs").index, [max(expected - 1, 1), expected, expected + 1])
     return Finding(chosen == expected, f"held-out pairs choose {chosen}-D")

@@ -10,6 +10,7 @@ import pandas as pd
 class Fit(NamedTuple):
     points: np.ndarray  # items × dimensions
     stress: float
+    starts: int
     starts_agreeing: int
     degenerate: bool
     item_stress: np.ndarray  # each item's share
@@ -18,6 +19,7 @@ class Fit(NamedTuple):
 class Refit(NamedTuple):
     points: np.ndarray
     stress: float
+    loss: float  # what the fit minimises, by which two fits of the same judgements are compared
 
 
 class Folds(NamedTuple):
@@ -36,8 +38,11 @@ class SpaceModel(Protocol):
     def items(self) -> pd.Index: ...
 
     @property
+    def method(self) -> str: ...
+
+    @property
     def level(self) -> str:
-        """Tells the `candidates` apart in the stress table."""
+        """At which stress is measured. It tells the `candidates` apart."""
 
     @property
     def units(self) -> int: ...
@@ -55,7 +60,10 @@ class SpaceModel(Protocol):
     def refit(
         self, dimensions: Sequence[int], n_init: int, seed: int, starts: Mapping[int, np.ndarray] | None = None
     ) -> dict[int, Refit]:
-        """A quick fit on one core, for a fold, a resample or a shuffle. It tries `starts` first."""
+        """A quick fit on one core, for a fold, a resample or a shuffle. It goes on from `starts`, if given."""
+
+    def set_apart(self, fit: Fit, seed: int) -> np.ndarray:
+        """Which items are so unlike the rest that they would decide a test by themselves, given the map's fit."""
 
     def deal(self, n_folds: int, rng: np.random.Generator) -> Folds:
         """Folds such that the items hang together without any one of them."""
@@ -69,12 +77,14 @@ class SpaceModel(Protocol):
     def rater_blocks(self) -> np.ndarray:
         """For each rater, the number of the group within which they can be resampled."""
 
-    def resampled(self, times: np.ndarray) -> Self | None:
-        """With each rater counted so many times. None if what is left cannot be fitted."""
+    def of_raters(self, is_kept: np.ndarray) -> Self | None:
+        """The judgements of some raters alone. None if they cannot be fitted."""
 
-    def for_shuffling(self, kept_items: np.ndarray, rng: np.random.Generator) -> Self:
+    def for_shuffling(self, kept_items: np.ndarray, rng: np.random.Generator) -> "Shuffleable":
         """The judgements among some items, in a form that is quick to refit and that noise cannot fit perfectly."""
 
+
+class Shuffleable(SpaceModel, Protocol):
     def shuffled(self, rng: np.random.Generator) -> Self:
         """The same answers, given to other questions."""
 

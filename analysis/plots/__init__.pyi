@@ -22,6 +22,7 @@ from .maps import named_axes as named_axes
 from .ratings import dissimilarity_matrix as dissimilarity_matrix
 from .ratings import rater_histogram as rater_histogram
 from .ratings import rating_histograms as rating_histograms
+from .ratings import recovery_curve as recovery_curve
 from .style import use_style as use_style
 from .taus import tau_curves as tau_curves
 from .terms import term_groups as term_groups

@@ -81,14 +81,27 @@ def item_stress_bars(shares: Any, dimensions: int | None = None, most: int = 15,
     return axis
 
 
-def held_out_curve(dimensionality: pd.DataFrame, **look: Unpack[Look]) -> Axes:
-    """The table of `choose_dimensions`: tau on held-out pairs, with the chosen space ringed."""
+def held_out_curve(
+    dimensionality: pd.DataFrame, by_likelihood: pd.DataFrame | None = None, **look: Unpack[Look]
+) -> Axes:
+    """The table of `choose_dimensions`: tau on held-out pairs, with the chosen space ringed.
+
+    For a study that is fitted by stress, `by_likelihood` adds the same table of the other method.
+    """
     canvas = Canvas((NARROW, 3.2), **look)
     axis = canvas.ax
-    bars = {"capsize": 3, "marker": "o", "color": canvas.colours[0], "label": "mean ± standard error over folds"}
-    axis.errorbar("dimensions", "tau_held_out", "standard_error", data=dimensionality, **bars)
-    if len(chosen := dimensionality[dimensionality["chosen"]]):
-        axis.plot("dimensions", "tau_held_out", data=chosen, label="chosen", **PUBLISHED | {"markersize": 14})
+    tables = {"mean ± standard error over folds": dimensionality}
+    if by_likelihood is not None:
+        tables = {"by stress": dimensionality, "by likelihood": by_likelihood}
+    for (label, table), colour, marker in zip(tables.items(), canvas.colours, "os", strict=False):
+        bars = {"capsize": 3, "marker": marker, "color": colour, "label": label}
+        axis.errorbar("dimensions", "tau_held_out", "standard_error", data=table, **bars)
+    both = pd.concat(tables.values())
+    rings = {"chosen": ("chosen", 1), "close": ("a close call", 0.3)}
+    for column, (label, alpha) in rings.items():
+        if column in both and len(ringed := both[both[column]]):
+            ring = PUBLISHED | {"markersize": 14, "alpha": alpha}
+            axis.plot("dimensions", "tau_held_out", data=ringed, label=label, **ring)
     mark_degenerate(axis, dimensionality)
     dimension_axis(axis, dimensionality["dimensions"])
     axis.set_ylabel("tau on held-out pairs")

@@ -66,7 +66,7 @@ def kappa_with_chance(
             axis.plot(theirs.loc[feature].reindex(own.index), label="published", **PUBLISHED)
         if own["kappa_low"].notna().all():
             bars = {"color": training, "alpha": 0.3, "linewidth": size}
-            axis.vlines(own.index, own["kappa_low"], own["kappa_high"], label="95% of rater resamples", **bars)
+            axis.vlines(own.index, own["kappa_low"], own["kappa_high"], label="95% over halves of the raters", **bars)
         band = {"color": PALE, "width": 1, "linewidth": 0, "zorder": -1}
         axis.bar(own.index, own["kappa_chance_95"], label="95% of shuffled labels (training items)", **band)
         level = {"colors": GREY, "linewidth": 1, "zorder": 0}

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from analysis.plots.canvas import NARROW, Canvas, Look, colour_scale, panels, plain_text
-from analysis.plots.palette import PALE
+from analysis.plots.palette import INK, PALE
 from analysis.plots.style import short
 from analysis.plots.views import per_item
 
@@ -71,4 +71,27 @@ def rater_histogram(raters: pd.DataFrame, **look: Unpack[Look]) -> Axes:
     axis.set_xlim(min(0, raters["with_others"].min() - 0.05), 1)
     axis.yaxis.set_major_locator(MaxNLocator(integer=True))
     axis.legend()
+    return axis
+
+
+def recovery_curve(recovery: pd.DataFrame, raters: int | None = None, **look: Unpack[Look]) -> Axes:
+    """The table `recovery`: how well so many raters recover the space. `raters` marks the study's own number."""
+    canvas = Canvas((NARROW, 3.4), **look)
+    axis = canvas.ax
+    is_measured = recovery["measured"].astype(bool)
+    colour = canvas.colours[0]
+    axis.plot("raters", "recovery", "o-", data=recovery[is_measured], color=colour, label="measured")
+    if not is_measured.all():
+        onwards = recovery[is_measured.sum() - 1 :]
+        hollow = {"markerfacecolor": "white", "markevery": slice(1, None), "zorder": 1}
+        axis.plot("raters", "recovery", "o--", data=onwards, color=colour, label="projected", **hollow)
+    if raters:
+        axis.axvline(raters, color=INK, linestyle=":", label="this study")
+    axis.set(xscale="log", xlabel="raters", ylim=(None, 1))
+    axis.set_ylabel(f"recovery of the {recovery['dimensions'].iloc[0]}-D space")
+    axis.set_xticks(
+        recovery["raters"], [f"{count:,.0f}" if count >= 10 else f"{count:.2g}" for count in recovery["raters"]]
+    )
+    axis.minorticks_off()
+    canvas.legend()
     return axis

@@ -56,6 +56,6 @@ def build_report(
             raise StudyError("The study's files changed while the report was being made. Run it again.")
         as_run = settings_as_run(settings, asked, used, toml.parent, folder.path, own_notebooks)
         (workspace / "output" / SETTINGS_AS_RUN).write_text(as_run, encoding="utf-8")
-        folder.publish(workspace / "output", made_from | {"parameters": used.model_dump()})
+        folder.publish(workspace / "output", made_from | {"parameters": used.that_apply()})
         shutil.rmtree(workspace)
     return folder.path / PAGE

@@ -7,6 +7,7 @@ from analysis.steps.spaces import fitted_level, set_apart
 from analysis.steps.structure import has_structure
 from analysis.study.chance import BEYOND_CHANCE
 from analysis.study.model import Study
+from analysis.study.settings import Parameters
 from analysis.wording import listing, number, p_value, spans, told_apart
 
 _FEW_PAIRS = 45  # those of ten items
@@ -56,7 +57,7 @@ def opposed_raters(ceiling: pd.DataFrame | None) -> str:
     )
 
 
-def flagged_raters(raters: pd.DataFrame | None, aggregate: str) -> str:
+def flagged_raters(raters: pd.DataFrame | None, used: Parameters) -> str:
     """By number, since a page names no rater."""
     if raters is None or not len(flagged := raters[raters["flag"] != ""]):
         return ""
@@ -66,9 +67,21 @@ def flagged_raters(raters: pd.DataFrame | None, aggregate: str) -> str:
             which = "number" if len(numbers) == 1 else "numbers"
             clauses.append(f"{len(numbers):,} {deed} ({which} {listing(numbers)})")
     return (
-        f"Of the {len(raters):,} raters, {'; '.join(clauses)}. Their ratings were kept, and count in each pair's"
-        f" {aggregate} like anyone's. To leave them out, set exclude_raters as shape-space check shows. The numbers"
-        " are those of tables/raters.csv, and not the raters' ids."
+        f"Of the {len(raters):,} raters, {'; '.join(clauses)}. {what_became_of(flagged, used)} To leave them out, set"
+        " exclude_raters as shape-space check shows. The numbers are those of tables/raters.csv, and not the"
+        " raters' ids."
+    )
+
+
+def what_became_of(flagged: pd.DataFrame, used: Parameters) -> str:
+    if used.method == "stress":
+        return f"Their ratings were kept, and count in each pair's {used.aggregate} like anyone's."
+    slopes = flagged.groupby("flag")["slope"].median()
+    theirs = [f"{slopes[flag].round(1) + 0:.1f} for the {flag}" for flag in _DEEDS if flag in slopes]
+    return (
+        "The fit weighs each rater by a slope, which is 1 for the usual rater. A negative one turns the ratings round,"
+        f" and one near 0 all but ignores them. The typical slope is {listing(theirs)}. Stress and tau are measured"
+        " against the pairs' means, which hold all ratings as they were given."
     )
 
 
@@ -76,6 +89,13 @@ def level(study: Study, stress: pd.DataFrame, item_stress: pd.DataFrame) -> str:
     """Why the fit is not the ordinal one, and which items are to blame for a clump."""
     used = fitted_level(stress)
     apart = study.items[set_apart(study, item_stress)]
+    if study.parameters.method == "likelihood":
+        if not len(apart):
+            return ""
+        return (
+            f"The ratings set {listing(apart)} so far apart from the other items that this alone could decide a test."
+            f" So the tests of structure, categories and trends leave out {listing(apart)}."
+        )
     automatic = study.parameters.level == "auto"
     first = SCALING["ordinal" if automatic else used].capitalize()
     sentences = []
@@ -112,7 +132,10 @@ def own_code(edited: list[str]) -> str:
 
 
 def search(stress: pd.DataFrame) -> str:
-    if not len(lonely := stress.loc[(stress["starts_agreeing"] == 1) & ~stress["degenerate"], "dimensions"]):
+    is_searched = (stress["method"] == "stress") | (stress["starts"] > 1)
+    if not len(
+        lonely := stress.loc[is_searched & (stress["starts_agreeing"] == 1) & ~stress["degenerate"], "dimensions"]
+    ):
         return ""
     return (
         f"In {spans(lonely)}, only one start reached the best configuration, so a better one may exist: raise n_init."

@@ -14,7 +14,7 @@ from analysis.steps.structure import has_structure
 from analysis.study.chance import BEYOND_CHANCE, SIGNIFICANT, chance_level
 from analysis.study.model import Study
 from analysis.study.ratings import Ratings
-from analysis.wording import ROUNDING, listing, number, spans, told_apart
+from analysis.wording import ROUNDING, counted, listing, number, spans, told_apart
 
 KAPPA_MARKS = (FOUND, 1)  # which rounding must not reach
 P_MARKS = (0, BEYOND_CHANCE, SIGNIFICANT)
@@ -96,22 +96,29 @@ def arrow_rule(study: Study) -> str:
     return f"In this study, an arrow needs a trend_p of at most {chance_level(study.claims)}."
 
 
-def dimensionality(study: Study, table: pd.DataFrame, structure: pd.DataFrame) -> str:
-    if (chosen := chosen_dimensions(table)) is None:
+def dimensionality(table: pd.DataFrame, structure: pd.DataFrame) -> str:
+    sound = table[~table["degenerate"]].dropna(subset="tau_held_out").set_index("dimensions")
+    if not len(sound):
         return "No dimensionality can be chosen: every space is degenerate, or too few pairs can be held out."
+    if (chosen := chosen_dimensions(table)) is None:
+        return (
+            "No dimensionality is chosen, as no space predicts held-out pairs better than chance: the best Kendall's"
+            f" tau is {number(sound['tau_held_out'].max(), 0, 1)}. Where one space is needed,"
+            f" {focus_dimensions(table)}-D stands in."
+        )
     if not has_structure(structure):
         return f"With no structure shown, the choice of {chosen}-D means little. It stands in where one is needed."
-    held_out = table.set_index("dimensions").loc[chosen, "tau_held_out"]
-    tau = number(held_out, 0, 1)
+    tau = number(sound.loc[chosen, "tau_held_out"], 0, 1)
     if len(table) == 1:
         return f"Only {chosen}-D was fitted. It predicts pairs held out of the scaling with Kendall's tau {tau}."
-    if p_tau_above(study, held_out, 0) > BEYOND_CHANCE:
-        return (
-            f"Pairs held out of the scaling choose {chosen}-D, but the choice is unsure: it predicts them with a"
-            f" Kendall's tau of only {tau}, which chance can reach."
+    sentences = [f"Pairs held out of the scaling choose {chosen}-D, which predicts them with Kendall's tau {tau}."]
+    if sound["close"].any():
+        sentences.append(
+            f"It is a close call: they are predicted about as well in {spans(sound.index[sound['close']])}."
         )
-    edge = " That is the highest one tried, so more may do better." if chosen == max(table["dimensions"]) else ""
-    return f"Pairs held out of the scaling choose {chosen}-D, which predicts them with Kendall's tau {tau}.{edge}"
+    if chosen == max(table["dimensions"]):
+        sentences.append(f"{chosen}-D is the highest tried, so more may do better.")
+    return " ".join(sentences)
 
 
 def first_found(table: pd.DataFrame, column: str = "kappa", model: str = "svm") -> str:
@@ -150,21 +157,6 @@ def chance(robustness: pd.DataFrame) -> str:
 def significance(robustness: pd.DataFrame, column: str = "p_value") -> str:
     above = robustness[column] < SIGNIFICANT
     return f"{above.sum()} of the {len(above)} in-sample kappas are above chance after correction (p < {SIGNIFICANT})."
-
-
-def warm_starts(check: pd.DataFrame) -> str:
-    if not len(check):
-        return ""
-    ratio = check["spread_warm"] / check["spread_cold"].clip(lower=1e-9)
-    if len(narrowed := check[(ratio < 0.9) & (check["spread_cold"] > 1e-3)]):
-        text = (
-            f"Warm refits vary over a tenth less than cold ones in {spans(narrowed['dimensions'])}, so the intervals"
-            " there may be too narrow."
-        )
-        if (narrowed["stress_cold"] > narrowed["stress_warm"]).all():
-            text += " The cold refits also fit worse, so part of their spread is the search's own error."
-        return text
-    return f"In {spans(check['dimensions'])}, warm refits vary at least nine tenths as much as cold ones."
 
 
 def published_size(regions: pd.DataFrame) -> str:
@@ -233,12 +225,6 @@ def regions(study: Study, table: pd.DataFrame, stress: pd.DataFrame) -> str:
         f"Against {table['shuffles'].iloc[0]:,} shuffles (p ≤ {level} in each space by itself), the categories are"
         f" smaller in {size}, and overlap less in {overlap}."
     )
-
-
-def resamples(refits: pd.DataFrame) -> str:
-    if not len(refits):
-        return "The raters cannot be resampled: they share too few pairs for a resample to hold the items together."
-    return f"These are {refits['resample'].nunique():,} resamples."
 
 
 def learners(table: pd.DataFrame, axes: int) -> str:
@@ -312,3 +298,30 @@ def mapping(table: pd.DataFrame, dimensionality: pd.DataFrame) -> str:
         return f"No encoder places a held-out item in {axes}-D from its picture: the best R² is not above 0."
     r2 = number(best["r2_held_out"], 0, 1)
     return f"From its picture alone, a held-out item is placed in {axes}-D with an R² of {r2} ({best['encoder']})."
+
+
+def beside_likelihood(by_stress: pd.DataFrame, by_likelihood: pd.DataFrame) -> str:
+    """From the two methods' tables of dimensionality."""
+    ours, theirs = (table.set_index("dimensions")["tau_held_out"].dropna() for table in (by_stress, by_likelihood))
+    if not len(ours) or not len(theirs):
+        return ""
+    one, other = told_apart(ours.max(), theirs.max())
+    chosen = chosen_dimensions(by_likelihood)
+    return (
+        f"The best held-out tau is {one} by stress, in {ours.idxmax()}-D, and {other} by likelihood, in"
+        f" {theirs.idxmax()}-D. By likelihood, {f'{chosen}-D' if chosen else 'no dimensionality'} is chosen."
+    )
+
+
+def surviving_claims(by_stress: pd.DataFrame, by_likelihood: pd.DataFrame) -> list[str]:
+    sentences = []
+    for column, where in (("verdict", "in sample"), ("verdict_held_out", "out of sample")):
+        before, after = (table.set_index("claim")[column] == "holds" for table in (by_stress, by_likelihood))
+        lost, gained = ("; ".join(before.index[changed]) for changed in (before & ~after, after & ~before))
+        held = f"{counted(before.sum(), 'claim')} that {'holds' if before.sum() == 1 else 'hold'} {where}"
+        sentences.append(f"Of the {held} by stress, the likelihood fit upholds {(before & after).sum()}.")
+        if lost:
+            sentences.append(f"Lost: {lost}.")
+        if gained:
+            sentences.append(f"Gained: {gained}.")
+    return sentences

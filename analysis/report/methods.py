@@ -7,9 +7,9 @@ import pandas as pd
 
 from analysis.identity import versions
 from analysis.report.cautions import SCALING
-from analysis.steps.dimensionality import FOLD_STARTS, chosen_dimensions, deal_pairs
+from analysis.steps.dimensionality import FOLD_STARTS, SMALL_GAIN, chosen_dimensions, deal_pairs, focus_dimensions
 from analysis.steps.distances import MOST_PAIRS
-from analysis.steps.resampling import warm_starts
+from analysis.steps.resampling import warm_dimensions
 from analysis.steps.spaces import fitted_level, set_apart
 from analysis.steps.structure import has_structure
 from analysis.study.chance import BEYOND_CHANCE, FEWEST_SHUFFLES
@@ -32,7 +32,7 @@ def methods_paragraph(tables: Tables) -> str:
 
 def _data(tables: Tables) -> list[str]:
     ratings = tables.study.require("ratings")
-    pairs = ratings.pair[-1] + 1
+    pairs = ratings.rated_pairs
     who = f" from {len(ratings.raters):,} raters" if len(ratings.raters) else ""
     sentences = [
         f"We analysed {len(ratings.values):,} {ratings.are}{who}, covering {pairs:,} pairs of"
@@ -40,7 +40,7 @@ def _data(tables: Tables) -> list[str]:
     ]
     if excluded := tables.study.account.excluded_raters:
         sentences.append(f"This was after excluding {counted(len(excluded), 'rater')}.")
-    if len(ratings.values) > pairs:
+    if len(ratings.values) > pairs and tables.parameters.method == "stress":
         sentences.append(f"Each pair was represented by its {tables.parameters.aggregate}.")
     if ratings.are == "similarities":
         sentences.append(f"Similarities were subtracted from the highest value given ({ratings.values.max():g}).")
@@ -48,6 +48,22 @@ def _data(tables: Tables) -> list[str]:
 
 
 def _scaling(tables: Tables) -> list[str]:
+    return _by_stress(tables) if tables.parameters.method == "stress" else _by_likelihood(tables)
+
+
+def _by_likelihood(tables: Tables) -> list[str]:
+    model = "a learnt, rising function of distance plus normal noise"
+    if tables.study.has("raters"):
+        model += ", with an offset, a slope and a noise variance for each rater"
+    return [
+        f"We fitted {spans(tables.parameters.dimensions)} to the single ratings, each modelled as {model}.",
+        "The points had a normal prior whose strength was estimated from the data, and each space was centred and"
+        " scaled to a root mean squared length of 1.",
+        "Stress-1 (ordinal, with primary ties) and Kendall's tau were measured against each pair's mean.",
+    ]
+
+
+def _by_stress(tables: Tables) -> list[str]:
     used = tables.parameters
     level = fitted_level(tables.table("stress"))
     ties = f" with {used.ties} ties" if level == "ordinal" else ""
@@ -69,15 +85,23 @@ def _choice(tables: Tables) -> list[str]:
     if not usable:
         return ["There were too few pairs for cross-validation."]
     kept = ", in which a spanning tree of pairs was never held out" if (fold < 0).any() else ""
+    starts = f" from {counted(min(FOLD_STARTS, used.n_init), 'start')}" if used.method == "stress" else ""
+    deals = tables.table("held_out_taus")["deal"].nunique()
+    repeated = f" that was repeated {deals} times" if deals > 1 else ""
     sentences = [
-        f"Each space was refitted from {counted(min(FOLD_STARTS, used.n_init), 'start')} for"
-        f" {counted(len(usable), 'fold')} of a cross-validation over pairs{kept}, and scored by Kendall's tau-b."
+        f"Each space was refitted{starts} for {counted(len(usable), 'fold')} of a cross-validation over"
+        f" pairs{repeated}{kept}, and scored by Kendall's tau-b."
     ]
-    if len(table) > 1 and (chosen := chosen_dimensions(table)):
+    chosen = chosen_dimensions(table)
+    if chosen is None:
+        sentences.append(
+            f"No sound space predicted held-out pairs beyond chance, so {focus_dimensions(table)}-D stood in."
+        )
+    elif len(table) > 1:
         aside = ", leaving degenerate spaces aside" if table["degenerate"].any() else ""
         sentences.append(
-            f"We chose {chosen}-D, the fewest dimensions whose held-out tau was within one standard error of the"
-            f" best{aside}."
+            f"We chose {chosen}-D, the fewest dimensions whose held-out tau was within {SMALL_GAIN:.0%} of the best or"
+            f" within one standard error of their difference{aside}."
         )
     if len(fold) > MOST_PAIRS:
         sentences.append(f"Other values of tau were computed on a random {MOST_PAIRS:,} pairs.")
@@ -188,12 +212,10 @@ def _resamples(tables: Tables) -> list[str]:
         return []
     blocks = tables.table("raters")["block"].nunique()
     within = f", within {blocks:,} blocks of raters who shared pairs" if blocks > 1 else ""
-    starts = warm_starts(len(tables.study.pairs.values), tables.parameters.dimensions)
-    shaken = {axes: count - 1 for axes, count in starts.items() if count > 1}
-    also = f", and in {spans(shaken)} also from at least {min(shaken.values())} random starts" if shaken else ""
     return [
-        f"We drew {refits['resample'].nunique():,} resamples of the raters{within}, and refitted each from the full"
-        f" solution{also}."
+        f"For intervals, we drew {refits['resample'].nunique():,} random halves of the raters{within}, and fitted each"
+        f" afresh. In {spans(warm_dimensions(tables.parameters.dimensions))} each was also fitted from the full"
+        " solution, and the better fit was kept."
     ]
 
 

@@ -94,7 +94,7 @@ class NotebookRun(Run):
         if state != self._followed:
             self._open(**with_paths(asked))
             self._followed = state
-        fill_in(self._names, self._study.parameters.model_dump() | {"output": str(self._output)})
+        fill_in(self._names, self._study.parameters.that_apply() | {"output": str(self._output)})
 
     def _open(self, study: str | Path | Study, n_jobs: int, output: str | Path = "", **parameters: Any) -> None:
         before = getattr(self, "_study", None)

@@ -13,12 +13,12 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from nbconvert import HTMLExporter
 
 from analysis.exports import read_table, table_bytes
-from analysis.report import cautions, findings, links
+from analysis.report import cautions, findings, links, sampling
 from analysis.report.catalogue import Notebook, edited, is_parameters_cell
 from analysis.report.explorer import explorer_data
 from analysis.report.folder import PAGE
 from analysis.report.methods import methods_paragraph
-from analysis.steps.dimensionality import focus_dimensions
+from analysis.steps.dimensionality import chosen_dimensions, focus_dimensions
 from analysis.steps.spaces import map_dimensions
 from analysis.steps.structure import has_structure, is_trusted
 from analysis.study.model import HOW_TO_ADD, Study
@@ -65,7 +65,7 @@ def opening_cautions(tables: Tables) -> list[str]:
     sentences = [
         cautions.no_structure(tables.table("structure")),
         cautions.opposed_raters(tables.table("ceiling")),
-        cautions.flagged_raters(tables.table("raters"), tables.parameters.aggregate),
+        cautions.flagged_raters(tables.table("raters"), tables.parameters),
         cautions.level(tables.study, tables.table("stress"), tables.table("item_stress")),
     ]
     if sentences[0] and tables.study.claims is not None:
@@ -82,10 +82,13 @@ def _summary(tables: Tables) -> list[str]:
     if not has_structure(structure):
         return []
     sentences = [
-        findings.dimensionality(tables.study, dimensionality, structure),
+        findings.dimensionality(dimensionality, structure),
         cautions.degeneracy(stress),
         cautions.search(stress),
     ]
+    if tables.study.has("raters") and chosen_dimensions(dimensionality):
+        raters = len(tables.study.require("raters"))
+        sentences.append(sampling.raters_needed(tables.table("recovery"), tables.table("raters_needed"), raters))
     if tables.study.claims is not None and (robustness := tables.table("robustness")) is not None:
         sentences += [
             "Rated features were then sought as directions, and scored by kappa.",

@@ -32,9 +32,11 @@ def settings_as_run(
     given |= settings.model_dump(exclude_unset=True, exclude_none=True, exclude={"parameters"})
     variants = given.pop("variants") if settings.variants else []
     chosen = asked.chosen
+    if settings.ratings:  # so that a later default cannot change it
+        chosen["method"] = used.method
     if asked.encoders:
         chosen["encoders"] = [moved(name) if (home / name).is_dir() else name for name in asked.encoders]
-    defaults = used.model_dump(exclude_none=True, exclude=set(chosen))
+    defaults = {name: value for name, value in used.that_apply().items() if value is not None and name not in chosen}
     reminder = []
     if own_notebooks is not None:
         where = toml_line("notebooks", Path(os.path.relpath(own_notebooks, output)).as_posix())

@@ -52,14 +52,14 @@ def stage_report(
 
     # Only now, so that the kernels need not wait for these imports.
     from analysis.report.page import opening_cautions, write_page
-    from analysis.steps.spaces import fitted_level
+    from analysis.steps.spaces import as_fitted
 
     tables = Tables(study, folder.cache, jobs, scheduler)
     write_page(tables, listed, workspace / "output")
     for caution in opening_cautions(tables):
         folder.tell(f"Note: {caution}")
     if study.ratings:
-        study = study.with_parameters(level=fitted_level(tables.table("stress")))
+        study = as_fitted(study, tables.table("stress"))
     return study.parameters
 
 

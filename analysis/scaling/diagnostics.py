@@ -22,6 +22,7 @@ class Diagnosis(NamedTuple):
     stress: float
     item_stress: np.ndarray  # shares that sum to 1, in the input's order
     degenerate: bool
+    collapsed: bool  # one of the ways to be degenerate
     curve: np.ndarray  # rows of (dissimilarity, disparity), for a configuration of radius 1
 
 
@@ -39,7 +40,12 @@ def diagnose(problem: Problem, points: np.ndarray) -> Diagnosis:
     else:
         degenerate = collapsed and problem.level != "ratio"
     fitted = np.add.reduceat(disparities, problem.knot_edges[:-1]) / np.diff(problem.knot_edges)
-    return Diagnosis(fit, blame[problem.rank] / (blame.sum() or 1), bool(degenerate), np.c_[problem.knots, fitted])
+    shares = blame[problem.rank] / (blame.sum() or 1)
+    return Diagnosis(fit, shares, bool(degenerate), bool(collapsed), np.c_[problem.knots, fitted])
+
+
+def stress_of(problem: Problem, points: np.ndarray) -> float:
+    return evaluate(problem.exact, points[problem.rank.argsort()])[0]
 
 
 def strays(points: np.ndarray) -> np.ndarray:
@@ -53,7 +59,7 @@ def stress(
 ) -> float:
     """Stress-1 of any configuration: the root of Σ w (d − d̂)² / Σ w d². The arguments are those of `MDS`."""
     problem = Problem.of(dissimilarities, weights, level, ties)
-    return evaluate(problem.exact, coordinates_for(problem, embedding)[problem.rank.argsort()])[0]
+    return stress_of(problem, coordinates_for(problem, embedding))
 
 
 def shepard(

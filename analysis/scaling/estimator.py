@@ -186,7 +186,7 @@ class MDS(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         return int(self.n_init)
 
     def _adopt(self, problem: Problem, solution: Solution) -> Self:
-        self.stress_, self.item_stress_, self.degenerate_, self._curve = diagnose(problem, solution.points)
+        self.stress_, self.item_stress_, self.degenerate_, _, self._curve = diagnose(problem, solution.points)
         rated, fitted = self._curve[-1]
         self.embedding_ = solution.points * (rated / fitted if self.level == "ratio" else 1)
         self.n_init_, self.n_best_ = self._starts(problem), solution.starts_agreeing

@@ -8,31 +8,29 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analysis.scaling.classical import classical_start
-from analysis.scaling.descent import normalised
 from analysis.scaling.diagnostics import radius
+from analysis.scaling.dissent import equal_slopes, has_sidelined_a_view
 from analysis.scaling.kernels.layout import EXACT, Coordinates, Descent, PooledPairs
 from analysis.scaling.kernels.lbfgs import advance
 from analysis.scaling.kernels.likelihood import add_information, distance_variances, measure_pairs
 from analysis.scaling.link import Link, fit_link
-from analysis.scaling.problem import Problem
 from analysis.scaling.raters import Lines, first_lines, fit_lines
+from analysis.scaling.rating_start import AXES_WITH_LOCAL_MINIMA, Start, Starts
 from analysis.scaling.rating_table import NumberedRatings
-from analysis.scaling.search import search
-from analysis.scaling.validation import RatedPairs
 
 _FEWEST_ROUNDS, _MOST_ROUNDS = 3, 60
 _STEPS_PER_ROUND = 8
 _SETTLED = 0.02  # the mean squared move of a coordinate in one round, in units of its variance
-_NOISE_STILL_FALLING = 0.97  # of the last round's
+_STILL_FALLING = 0.03  # of the loss, in one round
+_PATIENCE, _STALLED = 10, 0.002  # so many rounds, and the fall of the loss over them
 _VANISHED = 1e-3
 _OWN_PRIOR = 0.7  # how far each axis's prior follows that axis alone, and not all of them
 _FIRST_DOUBT = 0.05  # the share of the space's variance that is uncertain, before anything is known
 _MOST_DOUBT = 0.2  # with more, a small study's points and link would shrink each other to nothing
 _NOISE_RANGE = (0.3, 3.0)  # of one part of the scale, against the average
 _REVERSED_TO_SPOIL_A_START = 0.1  # a share of the ratings
-_AXES_WITH_LOCAL_MINIMA = 3
-_STARTS = 16
+_APART = 0.5  # for each standard deviation of a rating's noise
+_ROOM = 2  # further axes, in which items can pass each other
 
 
 class Space(NamedTuple):
@@ -40,13 +38,18 @@ class Space(NamedTuple):
     variances: np.ndarray  # of each coordinate
     distances: np.ndarray  # by pair
     distance_variances: np.ndarray
+    apart: float  # the distance between two items on one point, which enters every distance as a further axis
 
     def at_unit_size(self) -> "Space":
         """The link takes over the scale, so the points and their uncertainty keep a mean square of 1."""
         square = (self.points**2 + self.variances).mean(axis=0).sum()
         size = np.sqrt(square)
         return Space(
-            self.points / size, self.variances / square, self.distances / size, self.distance_variances / square
+            self.points / size,
+            self.variances / square,
+            self.distances / size,
+            self.distance_variances / square,
+            self.apart / size,
         )
 
     def prior_precision(self) -> np.ndarray:
@@ -64,70 +67,85 @@ class Posterior(NamedTuple):
     link: Link
     lines: Lines
     rounds: int
+    start: Start
+    loss: float  # the mean logarithm of a rating's noise
 
 
-def fit_likelihood(ratings: NumberedRatings, axes: int, seed: int, n_jobs: int | None) -> Posterior:
+def fit_likelihood(ratings: NumberedRatings, starts: Starts) -> Posterior:
     """`ratings.values` are dissimilarities with a mean of 0 and a variance of 1."""
-    fit = _fit_from(first_lines(ratings), ratings, axes, seed, n_jobs)
-    if np.mean(fit.lines.slope < 0) > 0.5:  # a few raters with many ratings have turned the space inside out
-        fit = _fit_from(fit.lines._replace(slope=-fit.lines.slope), ratings, axes, seed, n_jobs)
-    elif np.average(fit.lines.slope < 0, weights=ratings.counts) > _REVERSED_TO_SPOIL_A_START:
-        fit = _fit_from(fit.lines, ratings, axes, seed, n_jobs)
+    fit = _right_way_round(ratings, starts)
+    if starts.given is None and starts.axes <= AXES_WITH_LOCAL_MINIMA and starts.axes + _ROOM < len(ratings.items):
+        roomy = _right_way_round(ratings, starts._replace(axes=starts.axes + _ROOM, n_init=1))
+        flattened = _fit_from(roomy.lines, ratings, starts._replace(given=roomy.space.points[:, : starts.axes]))
+        if flattened.loss < fit.loss:
+            fit = flattened._replace(start=fit.start)
+    fitted, doubt = fit.space.through(fit.link)
+    if has_sidelined_a_view(ratings, fit.lines, fitted):
+        return _fit_from(fit.lines, ratings, starts, held=equal_slopes(ratings, fit.lines, fitted, doubt))
     return fit
 
 
-def _fit_from(lines: Lines, ratings: NumberedRatings, axes: int, seed: int, n_jobs: int | None) -> Posterior:
+def _right_way_round(ratings: NumberedRatings, starts: Starts) -> Posterior:
+    fit = _fit_from(first_lines(ratings), ratings, starts)
+    if np.mean(fit.lines.slope < 0) > 0.5:  # a few raters with many ratings have turned the space inside out
+        fit = _fit_from(fit.lines._replace(slope=-fit.lines.slope), ratings, starts)
+    elif np.average(fit.lines.slope < 0, weights=ratings.counts) > _REVERSED_TO_SPOIL_A_START:
+        fit = _fit_from(fit.lines, ratings, starts)
+    return fit
+
+
+def _fit_from(lines: Lines, ratings: NumberedRatings, starts: Starts, held: np.ndarray | None = None) -> Posterior:
+    """The slopes that are `held` weigh the raters in place of their own lines."""
     by_pair = np.bincount(ratings.pair)
-    means, weights, _ = lines.pooled(ratings, np.zeros(len(by_pair)))
-    space = _first_guess(ratings, _start(ratings, means, weights, axes, seed, n_jobs))
+    means, weights, _ = lines.weighing(held).pooled(ratings, np.zeros(len(by_pair)))
+    start = starts.best(ratings, means, weights)
+    space = _first_guess(ratings, np.ascontiguousarray(start.points), _apart(lines))
     link = fit_link(space.distances, space.distance_variances, means, weights, lines.noise.mean())
+    losses = []
     for rounds in range(1, _MOST_ROUNDS + 1):
         ends = len(ratings.items), ratings.first, ratings.second
-        pairs = PooledPairs(*ends, means, weights, link.pieces, link.step, space.prior_precision())
+        pairs = PooledPairs(*ends, means, weights, link.pieces, link.step, space.prior_precision(), _apart(lines))
         if rounds == 1:
             space = _with_uncertainty(pairs, space.points)
         moved = _descend(pairs, space.points, space.variances)
         if radius(moved) < _VANISHED:  # the ratings say nothing, and only the prior pulls
             break
-        points_have_settled = np.mean((moved - space.points) ** 2 / space.variances) < _SETTLED
+        same_size = moved * radius(space.points) / radius(moved)  # the link takes over any change of size
+        points_have_settled = np.mean((same_size - space.points) ** 2 / space.variances) < _SETTLED
         space = _with_uncertainty(pairs, _on_principal_axes(moved))
 
         fitted, doubt = space.through(link)
-        noise_before = lines.noise.mean()
+        fitted -= np.average(fitted, weights=by_pair)  # or the link and the offsets could drift apart
         lines = fit_lines(ratings, fitted, doubt, lines)
-        means, weights, squares = lines.pooled(ratings, fitted)
+        means, weights, squares = lines.weighing(held).pooled(ratings, fitted)
         weights /= _noise_along_scale(fitted, squares, by_pair)
 
         space = space.at_unit_size()
         link = fit_link(space.distances, space.distance_variances, means, weights, lines.noise.mean())
-        noise_has_settled = lines.noise.mean() > _NOISE_STILL_FALLING * noise_before
-        if rounds >= _FEWEST_ROUNDS and points_have_settled and noise_has_settled:
+        losses.append(_loss(ratings, lines))
+        if rounds >= _FEWEST_ROUNDS and points_have_settled and losses[-2] - losses[-1] < _STILL_FALLING:
             break
-    return Posterior(space, link, lines, rounds)
+        if (
+            rounds > _PATIENCE and losses[-_PATIENCE] - losses[-1] < _STALLED
+        ):  # on a line, points can go round and round
+            break
+    return Posterior(space, link, lines, rounds, start, _loss(ratings, lines))
 
 
-def _first_guess(ratings: NumberedRatings, points: np.ndarray) -> Space:
+def _loss(ratings: NumberedRatings, lines: Lines) -> float:
+    return float(np.log(lines.noise) @ ratings.counts / len(ratings.values))
+
+
+def _apart(lines: Lines) -> float:
+    """Items differ in ways that the space misses. Without that, the cusp of a distance at 0 welds alike items."""
+    return _APART * np.sqrt(np.median(lines.noise))
+
+
+def _first_guess(ratings: NumberedRatings, points: np.ndarray, apart: float) -> Space:
     variance = _FIRST_DOUBT / points.shape[1]
     distances = np.empty(len(ratings.first))
-    measure_pairs(ratings.first, ratings.second, points, distances)
-    return Space(points, np.full(points.shape, variance), distances, np.full(len(distances), 2 * variance))
-
-
-def _start(
-    ratings: NumberedRatings, means: np.ndarray, weights: np.ndarray, axes: int, seed: int, n_jobs: int | None
-) -> np.ndarray:
-    """Classical scaling of the pairs' means, or in few dimensions the best of many fits by stress."""
-    rng = np.random.default_rng(seed)
-    if np.ptp(means) < 1e-6:  # the raters cancel out
-        return normalised(rng.normal(size=(len(ratings.items), axes)))
-    rated = RatedPairs(ratings.items, ratings.first.copy(), ratings.second.copy(), means.round(6), weights.copy())
-    problem = Problem.from_pairs(rated, "ranks", "primary")
-    if axes <= _AXES_WITH_LOCAL_MINIMA:
-        start = search(problem, [axes], _STARTS, seed, n_jobs, quick=True)[axes].points
-    else:
-        start = classical_start(problem.screening, axes)[problem.rank]
-    jitter = 1e-3 * rng.normal(size=start.shape)  # descent cannot leave a flat axis
-    return np.ascontiguousarray(normalised(normalised(start) + jitter))
+    measure_pairs(ratings.first, ratings.second, points, apart, distances)
+    return Space(points, np.full(points.shape, variance), distances, np.full(len(distances), 2 * variance), apart)
 
 
 def _descend(pairs: PooledPairs, points: np.ndarray, variances: np.ndarray) -> np.ndarray:
@@ -150,7 +168,7 @@ def _with_uncertainty(pairs: PooledPairs, points: np.ndarray) -> Space:
     variances = 1 / information
     variances *= min(1, _MOST_DOUBT * (points**2).sum() / variances.sum())
     distance_variances(pairs, points, variances, distances, of_distances)
-    return Space(points, variances, distances, of_distances)
+    return Space(points, variances, distances, of_distances, pairs.apart)
 
 
 def _noise_along_scale(fitted: np.ndarray, squares: np.ndarray, counts: np.ndarray) -> np.ndarray:

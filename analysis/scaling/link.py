@@ -43,7 +43,7 @@ def fit_link(
     used = mass > 0
     where, doubt, mean = (np.bincount(bins, weights * own)[used] / mass[used] for own in (distances, variances, means))
     mass = mass[used]
-    rises, slopes = np.transpose([_with_slopes(unit, 0).at(where) for unit in np.eye(_PIECES + 1)], (1, 2, 0))
+    rises, slopes = _basis_at(where)
     mean_rise = np.average(rises, axis=0, weights=mass)
     level = np.average(mean, weights=mass)
     misfit = np.sqrt(mass)[:, None] * (rises - mean_rise)
@@ -62,3 +62,15 @@ def _with_slopes(knot_slopes: np.ndarray, start: float) -> Link:
     pieces[:, 1] = knot_slopes
     pieces[:-1, 2] = (knot_slopes[1:] - knot_slopes[:-1]) / step
     return Link(pieces, step)
+
+
+_BASIS = np.stack([_with_slopes(unit, 0).pieces for unit in np.eye(_PIECES + 1)], axis=-1)
+
+
+def _basis_at(distances: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Distances × knots: the value and the slope of the curve that has a slope of 1 at that knot alone."""
+    step = _REACH / _PIECES
+    piece = np.minimum(distances / step, _PIECES).astype(np.intp)
+    beyond = (distances - piece * step)[:, None]
+    value, slope, bend = _BASIS[piece].transpose(1, 0, 2)
+    return value + beyond * (slope + bend * beyond / 2), slope + bend * beyond

@@ -22,6 +22,12 @@ class Lines(NamedTuple):
     offset_spread: float  # the variance among raters, towards which each is shrunk
     slope_spread: float
 
+    def weighing(self, slopes: np.ndarray | None) -> "Lines":
+        """With these slopes, if any, and the same noise for all."""
+        if slopes is None:
+            return self
+        return self._replace(slope=slopes, noise=np.full(len(slopes), self.noise.mean()))
+
     def pooled(self, ratings: NumberedRatings, fitted: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """By pair: the link's value that its ratings point to, its weight, and their squared standard residuals."""
         lines = np.column_stack([self.offset, self.slope, self.slope**2 + self.slope_variance, 1 / self.noise])

@@ -17,6 +17,7 @@ from analysis.scaling.likelihood import fit_likelihood
 from analysis.scaling.link import Link
 from analysis.scaling.procrustes import with_fixed_signs
 from analysis.scaling.raters import Lines, correlations, residuals
+from analysis.scaling.rating_start import Starts
 from analysis.scaling.rating_table import ENDS, NumberedRatings, numbered, rated_rows, with_columns
 from analysis.scaling.seeds import seed_from
 
@@ -37,6 +38,8 @@ class RatingMDS(BaseEstimator):
         The prior holds back axes that the ratings do not support, so too many do less harm than too few.
     ratings_are : {"similarities", "dissimilarities"}
         Whether a high rating means alike or unlike. It must be given.
+    n_init : int, default=16
+        Configurations from which the start is searched for, in up to 3 dimensions. More have few local minima.
     random_state : int, RandomState, Generator or None, default=None
     n_jobs : int or None, default=-1
         Threads for the start in up to 3 dimensions; -1 uses every core. The result does not depend on it.
@@ -66,11 +69,13 @@ class RatingMDS(BaseEstimator):
         n_components: int = 2,
         *,
         ratings_are: str | None = None,
+        n_init: int = 16,
         random_state: Any = None,
         n_jobs: int | None = -1,
     ) -> None:
         self.n_components = n_components
         self.ratings_are = ratings_are
+        self.n_init = n_init
         self.random_state = random_state
         self.n_jobs = n_jobs
 
@@ -85,6 +90,8 @@ class RatingMDS(BaseEstimator):
         axes = self.n_components
         if not isinstance(axes, Integral) or not 1 <= axes < len(ratings.items):
             raise ValueError(f"n_components must be a whole number from 1 to {len(ratings.items) - 1}; got {axes!r}.")
+        if not isinstance(self.n_init, Integral) or self.n_init < 1:
+            raise ValueError(f"n_init must be a whole number of at least 1; got {self.n_init!r}.")
         self._centre: float = ratings.values.mean()
         self._unit: float = _SIGNS[self.ratings_are] * ratings.values.std()
         ratings = ratings._replace(
@@ -93,7 +100,7 @@ class RatingMDS(BaseEstimator):
         selves = ratings.self_values
         if len(selves) >= _SELVES_TO_SHOW_THE_SCALE and np.ptp(selves) > 0 and is_high_among(selves, ratings.values):
             raise ValueError(f"Items rated against themselves come out unlike, so these are not {self.ratings_are}.")
-        fit = fit_likelihood(ratings, int(axes), seed_from(self.random_state), self.n_jobs)
+        fit = fit_likelihood(ratings, Starts(int(axes), int(self.n_init), seed_from(self.random_state), self.n_jobs))
         size = radius(fit.space.points)
         self.embedding_ = with_fixed_signs(fit.space.points / size)
         self.labels_ = ratings.items.rename("item")
@@ -101,6 +108,7 @@ class RatingMDS(BaseEstimator):
         self.raters_ = self._describe_raters(ratings, fit.lines, fitted, doubt)
         self.n_iter_ = fit.rounds
         self._link: Link = fit.link.stretched(1 / size)
+        self._apart: float = fit.space.apart / size
         self._precision: np.ndarray = fit.space.prior_precision() * size**2
         self._lines: np.ndarray = np.column_stack([fit.lines.offset, fit.lines.slope, fit.lines.noise])
         self._usual_value: float = fitted[ratings.pair].mean()
@@ -121,7 +129,7 @@ class RatingMDS(BaseEstimator):
             if (found < 0).any():
                 raise ValueError(f"{table[end].iloc[found.argmin()]!r} is not one of the fitted items.")
         offset, slope, _ = self._lines_for(table).T
-        fitted = self._link.at(np.linalg.norm(self.embedding_[one] - self.embedding_[other], axis=1))[0]
+        fitted = self._fitted(self.embedding_[one] - self.embedding_[other])
         return self._centre + self._unit * (offset + slope * fitted)
 
     def score(self, X: pd.DataFrame, y: None = None) -> float:
@@ -170,12 +178,16 @@ class RatingMDS(BaseEstimator):
         """As dissimilarities, in standard scores."""
         return (ratings - self._centre) / self._unit
 
+    def _fitted(self, gaps: np.ndarray) -> np.ndarray:
+        """The link's value for each row of differences between two points."""
+        return self._link.at(np.hypot(np.linalg.norm(gaps, axis=1), self._apart))[0]
+
     def _place(self, anchors: np.ndarray, values: np.ndarray, lines: np.ndarray) -> np.ndarray:
         """The most probable point, searched for from beside each of the items that it was rated most like."""
         offset, slope, noise = lines.T
 
         def misfit(point: np.ndarray) -> np.ndarray:
-            fitted = self._link.at(np.linalg.norm(anchors - point, axis=1))[0]
+            fitted = self._fitted(anchors - point)
             return np.r_[(offset + slope * fitted - values) / np.sqrt(noise), np.sqrt(self._precision) * point]
 
         nearest = np.argsort(slope * (values - offset) / noise)[:_PLACING_STARTS]

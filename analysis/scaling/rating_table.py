@@ -40,17 +40,24 @@ def numbered(table: Any) -> NumberedRatings:
     given = table["rating"].to_numpy(float)
     values = given[kept]
     order = _in_order(keys * max(len(raters), 1) + rater[kept], values)
-    keys = keys[order]
-    is_new = np.diff(keys, prepend=-1) != 0
-    first, second = (ends.astype(np.uint32) for ends in np.divmod(keys[is_new], len(items)))
-    if problem := why_disconnected(items, first, second):
+    ratings = by_pair(items, raters, keys[order], rater[kept[order]], values[order])
+    if problem := why_disconnected(items, ratings.first, ratings.second):
         raise ValueError(problem)
     if np.ptp(values) == 0:
         raise ValueError("All ratings are equal, so they say nothing about the items.")
+    return ratings._replace(self_rater=rater[one == other], self_values=given[one == other])
+
+
+def by_pair(
+    items: pd.Index, raters: pd.Index, keys: np.ndarray, rater: np.ndarray, values: np.ndarray
+) -> NumberedRatings:
+    """From ratings in ascending order of `keys`: the lower item's number times the items, plus the higher one's."""
+    is_new = np.diff(keys, prepend=-1) != 0
+    first, second = (ends.astype(np.uint32) for ends in np.divmod(keys[is_new], len(items)))
     pair = (np.cumsum(is_new) - 1).astype(np.uint32)
-    by_rating = pair, rater[kept[order]].astype(np.uint32), values[order]
-    counts = np.bincount(rater[kept], minlength=len(raters))
-    return NumberedRatings(items, raters, first, second, *by_rating, counts, rater[one == other], given[one == other])
+    counts = np.bincount(rater, minlength=len(raters))
+    no_selves = np.empty(0, np.intp), np.empty(0)
+    return NumberedRatings(items, raters, first, second, pair, rater.astype(np.uint32), values, counts, *no_selves)
 
 
 def with_columns(table: Any, *names: str) -> pd.DataFrame:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from analysis.cache import cached
 from analysis.stats.correlation import spearman
-from analysis.stats.resamples import random_halves
+from analysis.stats.resamples import random_parts
 from analysis.stats.streams import stream
 from analysis.steps.screening import screen_raters
 from analysis.study.model import Study
@@ -40,7 +40,7 @@ def rater_agreement(study: Study, *, seed: int | None = None) -> Agreement:
 def measure_agreement(ratings: Ratings, *, seed: int) -> Agreement:
     blocks = ratings.rater_blocks()
     raters = _each_rater(ratings, blocks)
-    halves = [random_halves(blocks, stream(seed, "halves", at)) for at in range(_SPLITS)]
+    halves = [random_parts(blocks, 2, stream(seed, "halves", at)) for at in range(_SPLITS)]
     split_half = np.mean([_between_halves(ratings, side) for side in halves])
     reliability = 2 * split_half / (1 + split_half) if split_half > 0 else np.nan
     ceiling = {

@@ -11,17 +11,25 @@ from analysis.fitting.model import Folds, SpaceModel
 from analysis.fitting.selection import model_of
 from analysis.parallel import run_tasks
 from analysis.stats.streams import stream
-from analysis.steps.spaces import fitted_model
+from analysis.steps.spaces import fitted_model, map_dimensions
+from analysis.study.chance import BEYOND_CHANCE
 from analysis.study.model import Study
 
 FOLD_STARTS = 16
+SMALL_GAIN = 0.01  # a share of the best tau
+_CLOSE_CALL = 2  # the choice would be another if the allowance were so many times as large or as small
 _MOST_TEST_PAIRS = 100_000
+_PURPOSE = "pairs"
+_MOST_DEALS, _PAIRS_OVER_DEALS = 5, 20_000
 
 
 def held_out_pairs(
     study: Study, n_jobs: int = -1, *, n_folds: int | None = None, seed: int | None = None
 ) -> pd.DataFrame:
-    """Refit every space without one fold of the pairs, and give Kendall's tau on that fold."""
+    """Refit every space without one fold of the pairs, and give Kendall's tau on that fold.
+
+    While the choice of a dimensionality is a close call, the pairs are dealt again: up to five times in a small study.
+    """
     study = study.under(n_folds=n_folds, seed=seed)
     used = study.parameters
     return cross_validate(
@@ -38,42 +46,58 @@ def held_out_pairs(
 def cross_validate(
     model: SpaceModel, *, dimensions: list[int], n_init: int, n_folds: int, seed: int, n_jobs: int = -1
 ) -> pd.DataFrame:
-    fold, usable = _folds(model, n_folds, seed)
-    scores = run_tasks(_score_fold, [(model, fold, at, dimensions, n_init, seed) for at in usable], n_jobs)
-    return pd.DataFrame([row for rows in scores for row in rows], columns=["fold", "dimensions", "tau"])
+    rng = stream(seed, _PURPOSE)
+    rows: list[tuple[Any, ...]] = []
+    for deal in range(np.clip(_PAIRS_OVER_DEALS // model.units, 1, _MOST_DEALS)):
+        fold, usable = model.deal(n_folds, rng)
+        scores = run_tasks(_score_fold, [(model, fold, at, dimensions, n_init, seed) for at in usable], n_jobs)
+        rows += [(*row, deal + 1) for own in scores for row in own]
+        table = pd.DataFrame(rows, columns=["fold", "dimensions", "tau", "pairs", "deal"])
+        all_sound = pd.DataFrame({"dimensions": dimensions, "degenerate": False})
+        if not choose_dimensions(table, all_sound)["close"].any():
+            break
+    return table
 
 
 def deal_pairs(study: Study) -> Folds:
-    """The folds of `held_out_pairs`."""
-    return _folds(model_of(study), study.parameters.n_folds, study.parameters.seed)
+    """The first folds of `held_out_pairs`."""
+    return model_of(study).deal(study.parameters.n_folds, stream(study.parameters.seed, _PURPOSE))
 
 
 def p_tau_above(study: Study, held_out_tau: Any, bar: float) -> Any:
-    """The p-value for a space's held-out tau being above `bar`, corrected for the choice of space.
-
-    A fold's tau has Kendall's variance under chance. That of their mean is doubled, since each fold also trains the
-    others. The taus are compared on Fisher's scale, where their variance hardly depends on their size.
-    """
+    """The p-value for a space's held-out tau being above `bar`, corrected for the choice of space."""
     fold, usable = deal_pairs(study)
-    sizes = np.array([min((fold == at).sum(), _MOST_TEST_PAIRS / len(usable)) for at in usable])
-    variance = 2 * np.mean(2 * (2 * sizes + 5) / (9 * sizes * (sizes - 1))) / len(sizes)
-    ours, theirs = (np.arctanh(np.clip(tau, -0.999, 0.999)) for tau in (held_out_tau, bar))
-    return np.minimum(1.0, len(study.parameters.dimensions) * ndtr((theirs - ours) / np.sqrt(variance)))
+    sizes = np.array([(fold == at).sum() for at in usable])
+    return _p_above(held_out_tau, bar, sizes, len(study.parameters.dimensions))
 
 
 def choose_dimensions(held_out_taus: pd.DataFrame, stress: pd.DataFrame) -> pd.DataFrame:
-    """Choose the fewest dimensions whose mean held-out tau is within one standard error of the best.
+    """Choose the fewest dimensions whose mean held-out tau is `behind` the best by no more than its `allowance`.
 
-    A degenerate space is never chosen, and does not set the bar.
+    That is the standard error of the difference, or 1% of the best tau if that is more. `close` marks the others that
+    half or twice the allowance could choose. None is chosen if even the best does not beat chance. A degenerate space
+    is never chosen, and does not set the bar.
     """
-    scores = held_out_taus.astype(float).groupby("dimensions")["tau"].agg(tau_held_out="mean", standard_error="sem")
-    table = stress[["dimensions", "degenerate"]].join(scores, on="dimensions").assign(chosen=False)
-    sound = table[~table["degenerate"] & table["tau_held_out"].notna()]
+    scores = held_out_taus.astype(float)
+    scores["test"] = scores.groupby("dimensions").cumcount()  # every space is scored on the same folds, in order
+    taus = scores.pivot(index="test", columns="dimensions", values="tau")
+    taus = taus.reindex(columns=stress["dimensions"])
+    deals = scores["deal"].nunique() if "deal" in scores else 1
+    root_of_folds = np.sqrt(len(taus) / max(deals, 1))  # more deals of the same pairs are no more data
+    table = pd.DataFrame({"tau_held_out": taus.mean(), "standard_error": taus.std() / root_of_folds})
+    table = table.assign(degenerate=stress["degenerate"].to_numpy(), chosen=False, close=False)
+    table["behind"] = table["allowance"] = np.nan
+    sound = table.loc[~table["degenerate"], "tau_held_out"].dropna()
     if len(sound):
-        best = sound.loc[sound["tau_held_out"].idxmax()]
-        enough = sound["tau_held_out"] >= best["tau_held_out"] - np.nan_to_num(best["standard_error"])
-        table.loc[enough.idxmax(), "chosen"] = True
-    return table[["dimensions", "tau_held_out", "standard_error", "degenerate", "chosen"]]
+        best = sound.idxmax()
+        error = taus.sub(taus[best], axis=0).std() / root_of_folds
+        table["behind"] = sound[best] - sound
+        table["allowance"] = np.fmax(error[sound.index], SMALL_GAIN * abs(sound[best]))
+        if _beats_chance(sound[best], held_out_taus):
+            fewest, chosen, most = (_first_within(table, times) for times in (_CLOSE_CALL, 1, 1 / _CLOSE_CALL))
+            table.loc[chosen, "chosen"] = True
+            table["close"] = table.index.isin(sound.loc[fewest:most].index) & ~table["chosen"]
+    return table.reset_index()
 
 
 def chosen_dimensions(dimensionality: pd.DataFrame) -> int | None:
@@ -81,18 +105,39 @@ def chosen_dimensions(dimensionality: pd.DataFrame) -> int | None:
 
 
 def focus_dimensions(dimensionality: pd.DataFrame) -> int:
-    """The space to show where only one fits: the chosen one, or the lowest if none could be chosen."""
-    return chosen_dimensions(dimensionality) or int(dimensionality["dimensions"].min())
+    """The space to show where only one fits: the chosen one, or if there is none, that of a sound map."""
+    sound = dimensionality[~dimensionality["degenerate"]]
+    return chosen_dimensions(dimensionality) or int(
+        map_dimensions((sound if len(sound) else dimensionality)["dimensions"])
+    )
 
 
-def _folds(model: SpaceModel, n_folds: int, seed: int) -> Folds:
-    return model.deal(n_folds, stream(seed, "pairs"))
+def _first_within(table: pd.DataFrame, allowances: float) -> int:
+    return (table["behind"] <= allowances * table["allowance"]).idxmax()
+
+
+def _beats_chance(tau: float, held_out_taus: pd.DataFrame) -> bool:
+    """Taken for granted if the table does not say how large the folds were."""
+    if "pairs" not in held_out_taus:
+        return True
+    sizes = held_out_taus.drop_duplicates("fold")["pairs"].to_numpy(float)
+    return _p_above(tau, 0, sizes, held_out_taus["dimensions"].nunique()) <= BEYOND_CHANCE
+
+
+def _p_above(tau: Any, bar: float, sizes: np.ndarray, spaces: int) -> Any:
+    """A fold's tau has Kendall's variance under chance. That of their mean is doubled, since each fold also trains the
+    others. The taus are compared on Fisher's scale, where their variance hardly depends on their size.
+    """
+    sizes = sizes.clip(max=_MOST_TEST_PAIRS / len(sizes))
+    variance = 2 * np.mean(2 * (2 * sizes + 5) / (9 * sizes * (sizes - 1))) / len(sizes)
+    ours, theirs = (np.arctanh(np.clip(one, -0.999, 0.999)) for one in (tau, bar))
+    return np.minimum(1.0, spaces * ndtr((theirs - ours) / np.sqrt(variance)))
 
 
 def _score_fold(
     model: SpaceModel, fold: np.ndarray, at: int, dimensions: list[int], n_init: int, seed: int
-) -> list[tuple[int, int, float]]:
+) -> list[tuple[int, int, float, int]]:
     fits = model.subset(np.flatnonzero(fold != at)).refit(dimensions, n_init, seed)
     held_out = np.flatnonzero(fold == at)
     test = model.subset(held_out[:: 1 + len(held_out) // _MOST_TEST_PAIRS])
-    return [(at + 1, axes, test.score(fit.points)) for axes, fit in fits.items()]
+    return [(at + 1, axes, test.score(fit.points), len(held_out)) for axes, fit in fits.items()]

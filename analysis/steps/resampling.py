@@ -1,6 +1,6 @@
-"""Would other raters give the same spaces? The MDS, refitted to resamples of the raters."""
+"""Would other raters give the same spaces? Each is refitted to random halves of the raters."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from itertools import groupby
 from typing import NamedTuple
 
@@ -8,15 +8,15 @@ import numpy as np
 import pandas as pd
 
 from analysis.cache import cached
-from analysis.fitting.model import SpaceModel
+from analysis.fitting.model import Refit, SpaceModel
 from analysis.parallel import run_tasks
 from analysis.scaling.procrustes import align
-from analysis.stats.resamples import times_drawn
+from analysis.stats.resamples import drawn_parts
 from analysis.stats.streams import stream
 from analysis.steps.spaces import Spaces, axis_names, fitted_model, map_dimensions, points_of
 from analysis.study.model import Study
 
-COLD_STARTS = 32
+_STARTS, _STARTS_ON_A_PLANE = 16, 32
 _PAIRS_OF_A_SMALL_STUDY = 5000
 _REDRAWS = 20
 _CHECKED_SHARE = 0.25
@@ -34,11 +34,12 @@ class _Resample(NamedTuple):
 def resample_spaces(
     study: Study, spaces: Spaces, n_jobs: int = -1, *, n_resamples: int | None = None, seed: int | None = None
 ) -> pd.DataFrame:
-    """Refit every space to `n_resamples` resamples of raters within their blocks, aligned to the full solution.
+    """Refit every space to `n_resamples` random halves of the raters, aligned to the full solution.
 
-    A warm refit has the full solution among its starts. As a check on that, a quarter of the resamples are also
-    refitted cold, without it, up to 3-D, where local minima are worst. The table is empty if raters cannot be
-    resampled: if no two share a pair, or if resamples keep falling apart.
+    A half differs from the whole by as much as the whole differs from all possible raters. Blocks of raters who share
+    pairs are halved each by itself. Every half is fitted afresh. Up to 3-D, where local minima are worst, it is also
+    fitted from the full solution, and the better fit is kept. Those are the rows whose `start` is "warm". As a check,
+    "cold" rows hold the fresh fits alone, for a quarter of the halves. The table is empty if halves keep falling apart.
     """
     study = study.under(n_resamples=n_resamples, seed=seed)
     study.require("raters")
@@ -53,25 +54,19 @@ def refit_resamples(
 ) -> pd.DataFrame:
     blocks = model.rater_blocks()
     full = points_of(spaces, model.items)
-    checked = {axes: full[axes] for axes in full if axes <= max(3, map_dimensions(spaces))}
-    plans = [("warm", full, range(n_resamples)), ("cold", checked, range(max(2, int(n_resamples * _CHECKED_SHARE))))]
     tasks = [
-        (model, blocks, start, targets, numbers[at : at + _PER_TASK], seed)
-        for start, targets, numbers in plans
-        for at in range(0, len(numbers), _PER_TASK)
+        (model, blocks, full, range(n_resamples)[at : at + _PER_TASK], seed) for at in range(0, n_resamples, _PER_TASK)
     ]
-    any_share_pairs = np.bincount(blocks).max() > 1
-    fits = [fit for part in run_tasks(_refit, tasks, n_jobs) for fit in part] if any_share_pairs else []
-    return _as_table(fits, model.items, max(spaces))
+    fits = [fit for part in run_tasks(_refit, tasks, n_jobs) for fit in part]
+    checked = sorted({fit.resample for fit in fits})[: max(2, int(n_resamples * _CHECKED_SHARE))]
+    kept = [fit for fit in fits if fit.start == "warm"]
+    kept += [fit for fit in fits if fit.start == "cold" and fit.resample in checked]
+    return _as_table(kept, model.items, max(spaces))
 
 
-def warm_starts(pairs: int, dimensions: Iterable[int]) -> dict[int, int]:
-    """The starts of a warm refit by dimensionality: the full solution, and the rest random.
-
-    On a line or a plane the full solution would win too often against few rivals, and narrow the intervals.
-    """
-    usual = 16 if pairs <= _PAIRS_OF_A_SMALL_STUDY else 1
-    return {axes: {1: 16, 2: COLD_STARTS}.get(axes, usual) for axes in dimensions}
+def warm_dimensions(dimensions: Collection[int]) -> list[int]:
+    """Those that are also refitted from the full solution."""
+    return [axes for axes in dimensions if axes <= max(3, map_dimensions(dimensions))]
 
 
 def stacked(refits: pd.DataFrame, start: str, axes: int, items: int) -> np.ndarray:
@@ -81,26 +76,36 @@ def stacked(refits: pd.DataFrame, start: str, axes: int, items: int) -> np.ndarr
 
 
 def _refit(
-    model: SpaceModel, blocks: np.ndarray, start: str, full: dict[int, np.ndarray], numbers: range, seed: int
+    model: SpaceModel, blocks: np.ndarray, full: dict[int, np.ndarray], numbers: range, seed: int
 ) -> list[_Resample]:
-    warm = start == "warm"
-    starts = warm_starts(model.units, full) if warm else dict.fromkeys(full, COLD_STARTS)
+    warmed = warm_dimensions(full)
     fits = []
     for number in numbers:
         rng = stream(seed, "raters", number)
-        if (resample := _drawn(model, blocks, rng)) is None:
+        if (half := _drawn(model, blocks, rng)) is None:
             continue
         own_seed = int(rng.integers(2**31))
-        for n_init, dimensions in groupby(full, starts.__getitem__):
-            for axes, fit in resample.refit(list(dimensions), n_init, own_seed, full if warm else None).items():
+        cold: dict[int, Refit] = {}
+        for n_init, dimensions in groupby(full, lambda axes: _starts(axes, axes in warmed, model.units)):
+            cold |= half.refit(list(dimensions), n_init, own_seed)
+        warm = half.refit(warmed, 1, own_seed, full)
+        best = cold | {axes: fit for axes, fit in warm.items() if fit.loss < cold[axes].loss}
+        for start, own in (("warm", best), ("cold", {axes: cold[axes] for axes in warmed})):
+            for axes, fit in own.items():
                 fits.append(_Resample(start, number + 1, fit.stress, axes, align(fit.points, full[axes])))
     return fits
+
+
+def _starts(axes: int, has_local_minima: bool, pairs: int) -> int:
+    if axes == 2:
+        return _STARTS_ON_A_PLANE
+    return _STARTS if has_local_minima or pairs <= _PAIRS_OF_A_SMALL_STUDY else 1
 
 
 def _drawn(model: SpaceModel, blocks: np.ndarray, rng: np.random.Generator) -> SpaceModel | None:
     """A resample that loses an item is drawn again."""
     for _ in range(_REDRAWS):
-        if (resample := model.resampled(times_drawn(blocks, rng))) is not None:
+        if (resample := model.of_raters(drawn_parts(blocks, 2, rng) == 0)) is not None:
             return resample
     return None
 

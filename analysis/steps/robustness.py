@@ -40,17 +40,28 @@ def score_robustness(
     study = study.under(C=C, class_share=class_share, n_permutations=n_permutations, seed=seed)
     study.require("features")
     used = study.parameters
-    return challenge_kappas(
+    table = challenge_kappas(
         kappa_curves(spaces, study.classes, C=used.C),
         spaces,
         study.classes,
         study.categories,
-        refits,
         C=used.C,
         n_permutations=used.n_permutations,
         seed=used.seed,
         n_jobs=n_jobs,
     )
+    table["kappa_low"] = table["kappa_high"] = np.nan
+    if refits is not None and len(refits):
+        table[["kappa_low", "kappa_high"]] = kappa_intervals(refits, list(spaces), study.classes, C=used.C)
+    return in_key_order(table)
+
+
+@cached
+def kappa_intervals(refits: pd.DataFrame, dimensions: list[int], classes: pd.DataFrame, *, C: float) -> np.ndarray:
+    """Two ends for each point of the curves. Weibull's quantiles hold their share even with few resamples."""
+    labels = classes.to_numpy()
+    kappas = np.hstack([refit_kappas(stacked(refits, "warm", axes, len(labels)), labels, C) for axes in dimensions])
+    return np.quantile(kappas, _INTERVAL, axis=0, method="weibull").T
 
 
 @cached
@@ -59,7 +70,6 @@ def challenge_kappas(
     spaces: Spaces,
     classes: pd.DataFrame,
     categories: pd.Series | None,
-    refits: pd.DataFrame | None,
     *,
     C: float,
     n_permutations: int,
@@ -84,11 +94,7 @@ def challenge_kappas(
         table[f"kappa_chance_95{suffix}"] = np.quantile(null, 0.95, axis=0)
         table[f"p_value{suffix}"] = westfall_young(observed, null)
         table[f"p_uncorrected{suffix}"] = plain_p_values(observed, null)
-    table["kappa_low"] = table["kappa_high"] = np.nan
-    if refits is not None and len(refits):
-        kappas = np.hstack([refit_kappas(stacked(refits, "warm", axes, len(labels)), labels, C) for axes in spaces])
-        table["kappa_low"], table["kappa_high"] = np.quantile(kappas, _INTERVAL, axis=0)
-    return in_key_order(table)
+    return table
 
 
 def null_kappas(points: np.ndarray, labels: np.ndarray, permutations: np.ndarray, C: float) -> np.ndarray:

@@ -23,6 +23,6 @@ def screen_raters(ratings: Ratings, *, seed: int) -> pd.DataFrame:
         "item_b": np.r_[ratings.second, any_item],
         "rating": np.r_[ratings.values, checked],
     }
-    axes = min(_DIMENSIONS, most_dimensions(len(ratings.items), int(ratings.pair[-1]) + 1, 2))
+    axes = min(_DIMENSIONS, most_dimensions(len(ratings.items), ratings.rated_pairs, 2))
     fit = RatingMDS(axes, ratings_are=ratings.are, random_state=seed).fit(pd.DataFrame(table))
     return fit.raters_[["slope", "self_check", "flag"]].reset_index(drop=True)

@@ -14,6 +14,7 @@ from analysis.scaling.diagnostics import strays
 from analysis.study.model import Study
 
 Spaces = dict[int, pd.DataFrame]
+_STRESS_COLUMNS = ["dimensions", "stress", "starts", "starts_agreeing", "degenerate", "level", "method"]
 _GOOD_FIT = 0.05  # stress, by Kruskal's rule of thumb
 
 
@@ -29,6 +30,7 @@ def fit_spaces(
     *,
     dimensions: int | Iterable[int] | None = None,
     n_init: int | None = None,
+    method: str | None = None,
     level: str | None = None,
     ties: str | None = None,
     aggregate: str | None = None,
@@ -36,10 +38,14 @@ def fit_spaces(
 ) -> FittedSpaces:
     """Scale the ratings in each dimensionality. Spaces are centred, at a root mean squared length of 1.
 
-    Where `level` is "auto", it is the first of ordinal, interval and ranks that gives sound spaces. `stress` records
-    it, and `apart` in `item_stress` marks the items for which the first fit squeezed the others into a clump.
+    The `method` "likelihood" fits single ratings, as `RatingMDS` does, and "stress" each pair's mean, as `MDS` does.
+    Setting `level`, `ties` or `aggregate` chooses "stress". Where `level` is "auto", it is the first of ordinal,
+    interval and ranks that gives sound spaces. `stress` records the method and the level, and `apart` in `item_stress`
+    marks the items for which an ordinal fit, or the one asked for, squeezes the others into a clump.
     """
-    study = study.under(dimensions=dimensions, n_init=n_init, level=level, ties=ties, aggregate=aggregate, seed=seed)
+    study = study.under(
+        dimensions=dimensions, n_init=n_init, method=method, level=level, ties=ties, aggregate=aggregate, seed=seed
+    )
     used = study.parameters
     return scale(model_of(study), dimensions=used.dimensions, n_init=used.n_init, seed=used.seed, n_jobs=n_jobs)
 
@@ -48,12 +54,13 @@ def fit_spaces(
 def scale(model: SpaceModel, *, dimensions: list[int], n_init: int, seed: int, n_jobs: int = -1) -> FittedSpaces:
     model, *fallbacks = model.candidates()
     fits = model.fit(dimensions, n_init, seed, n_jobs)
-    apart = strays(fits[map_dimensions(fits)].points)
+    apart = model.set_apart(fits[map_dimensions(fits)], seed)
     while fallbacks and not _are_sound(fits):
         model = fallbacks.pop(0)
         fits = model.fit(dimensions, n_init, seed, n_jobs)
     stress = [
-        (axes, fit.stress, n_init, fit.starts_agreeing, fit.degenerate, model.level) for axes, fit in fits.items()
+        (axes, fit.stress, fit.starts, fit.starts_agreeing, fit.degenerate, model.level, model.method)
+        for axes, fit in fits.items()
     ]
     shares = [
         pd.DataFrame({"dimensions": axes, "item": model.items, "share": fit.item_stress, "apart": apart})
@@ -61,7 +68,7 @@ def scale(model: SpaceModel, *, dimensions: list[int], n_init: int, seed: int, n
     ]
     return FittedSpaces(
         {axes: as_space(fit.points, model.items) for axes, fit in fits.items()},
-        pd.DataFrame(stress, columns=["dimensions", "stress", "starts", "starts_agreeing", "degenerate", "level"]),
+        pd.DataFrame(stress, columns=_STRESS_COLUMNS),
         pd.concat(shares, ignore_index=True),
     )
 
@@ -84,6 +91,13 @@ def fitted_model(study: Study, n_jobs: int = -1) -> SpaceModel:
 
 def fitted_level(stress: pd.DataFrame) -> str:
     return stress["level"].iloc[0]
+
+
+def as_fitted(study: Study, stress: pd.DataFrame) -> Study:
+    """Under the method of this table, and with what the level "auto" came to in its place."""
+    if stress["method"].iloc[0] == "likelihood":
+        return study.fitted_by("likelihood")
+    return study.fitted_by("stress").under(level=fitted_level(stress))
 
 
 def set_apart(study: Study, item_stress: pd.DataFrame | None) -> np.ndarray:

@@ -6,6 +6,8 @@ import numpy as np
 import pandas as pd
 
 from analysis.cache import cached
+from analysis.fitting.selection import model_of
+from analysis.stats.resamples import error_covariances
 from analysis.steps.resampling import stacked
 from analysis.steps.robustness import refit_kappas
 from analysis.steps.spaces import Spaces, map_dimensions
@@ -20,29 +22,34 @@ class Stability(NamedTuple):
 def score_stability(
     study: Study, spaces: Spaces, refits: pd.DataFrame, *, C: float | None = None, class_share: float | None = None
 ) -> Stability:
-    """Each item's covariance over resamples on the map, and how much warm and cold refits vary on the same resamples.
+    """The covariance of each item's error on the map, and how much warm and cold refits vary on the same resamples.
 
     `spread` is the root mean squared distance of an item from its mean position, in units of the space's radius.
     """
     study = study.under(C=C, class_share=class_share)
-    return measure_stability(refits, study.classes, map_axes=map_dimensions(spaces), C=study.parameters.C)
+    blocks = model_of(study).rater_blocks()
+    free_raters = len(blocks) - int(np.count_nonzero(np.bincount(blocks) > 1))  # a shared block has its own mean
+    space = spaces[map_dimensions(spaces)].loc[study.items]
+    return measure_stability(refits, study.classes, space, free_raters=free_raters, C=study.parameters.C)
 
 
 @cached
-def measure_stability(refits: pd.DataFrame, classes: pd.DataFrame, *, map_axes: int, C: float) -> Stability:
+def measure_stability(
+    refits: pd.DataFrame, classes: pd.DataFrame, space: pd.DataFrame, *, free_raters: int, C: float
+) -> Stability:
     checked = refits.loc[refits["start"] == "cold", "dimensions"].unique()
     rows = [_warm_beside_cold(refits, classes, axes, C) for axes in checked]
     check = pd.DataFrame(rows) if rows else pd.DataFrame(columns=["dimensions"])
-    return Stability(_ellipses(refits, classes.index, map_axes), check)
+    return Stability(_ellipses(refits, space, free_raters), check)
 
 
-def _ellipses(refits: pd.DataFrame, items: pd.Index, axes: int) -> pd.DataFrame:
+def _ellipses(refits: pd.DataFrame, space: pd.DataFrame, free_raters: int) -> pd.DataFrame:
+    items, axes = space.shape
     if not len(refits) or axes == 1:
         return pd.DataFrame(columns=["item", "var_1", "var_2", "cov"])
-    x, y = np.moveaxis(stacked(refits, "warm", axes, len(items))[..., :2], 2, 0)
-    x, y = x - x.mean(axis=0), y - y.mean(axis=0)
-    moments = {"var_1": x * x, "var_2": y * y, "cov": x * y}
-    return pd.DataFrame({"item": items} | {name: product.mean(axis=0) for name, product in moments.items()})
+    moves = stacked(refits, "warm", axes, items) - space.to_numpy()
+    found = error_covariances(moves[..., :2], free_raters)
+    return pd.DataFrame({"item": space.index, "var_1": found[:, 0, 0], "var_2": found[:, 1, 1], "cov": found[:, 0, 1]})
 
 
 def _warm_beside_cold(refits: pd.DataFrame, classes: pd.DataFrame, axes: int, C: float) -> dict[str, Any]:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.cache import cached
-from analysis.fitting.model import SpaceModel
+from analysis.fitting.model import Shuffleable, SpaceModel
 from analysis.fitting.selection import model_of
 from analysis.parallel import run_tasks
 from analysis.stats.permutations import plain_p_values
@@ -34,7 +34,10 @@ def check_structure(
 
 @cached
 def compare_with_shuffles(model: SpaceModel, apart: np.ndarray, *, seed: int, n_jobs: int = -1) -> pd.DataFrame:
-    model = model.for_shuffling(~apart, stream(seed, "structure"))
+    return _test(model.for_shuffling(~apart, stream(seed, "structure")), apart, seed, n_jobs)
+
+
+def _test(model: Shuffleable, apart: np.ndarray, seed: int, n_jobs: int) -> pd.DataFrame:
     axes = 2 if model.units >= 2 * np.count_nonzero(~apart) else 1  # with fewer, a plane fits anything
     size = max(model.units, model.judgements / 10)
     count = next(count for most, count in _SHUFFLES.items() if size <= most)
@@ -67,14 +70,14 @@ def is_trusted(stress: pd.DataFrame, structure: pd.DataFrame, axes: int) -> bool
     return has_structure(structure) and not is_degenerate(stress, axes)
 
 
-def _shuffles(model: SpaceModel, axes: int, seed: int, numbers: range, n_jobs: int) -> np.ndarray:
+def _shuffles(model: Shuffleable, axes: int, seed: int, numbers: range, n_jobs: int) -> np.ndarray:
     tasks = [(model, axes, seed, numbers[at : at + _PER_TASK]) for at in range(0, len(numbers), _PER_TASK)]
     return np.concatenate(run_tasks(_shuffled_stress, tasks, n_jobs))
 
 
-def _shuffled_stress(model: SpaceModel, axes: int, seed: int, numbers: range) -> list[float]:
+def _shuffled_stress(model: Shuffleable, axes: int, seed: int, numbers: range) -> list[float]:
     return [_stress(model.shuffled(stream(seed, "structure", number)), axes, seed) for number in numbers]
 
 
-def _stress(model: SpaceModel, axes: int, seed: int) -> float:
+def _stress(model: Shuffleable, axes: int, seed: int) -> float:
     return 1.0 if model.is_flat() else model.refit([axes], 1, seed)[axes].stress

@@ -8,17 +8,17 @@ from scipy.spatial.distance import pdist
 
 from analysis.readers.errors import StudyError
 from analysis.steps.directions import kappa_curves
-from analysis.steps.spaces import Spaces, axis_names, fit_spaces, fitted_level, fitted_model
+from analysis.steps.spaces import Spaces, as_fitted, axis_names, fit_spaces
 from analysis.study.model import Study
 from analysis.study.ratings import Ratings
-from analysis.study.settings import Variant
+from analysis.study.settings import FOR_STRESS, Variant
 from analysis.study.sizing import most_dimensions
 
 MAIN = "main analysis"
 _STARTS = 64
 _STARTS_IF_LARGE = 16
 _ITEMS_OF_A_LARGE_STUDY = 200
-_SCALING_CHOICES = {"aggregate", "level", "ties"}
+_SCALING_CHOICES = {"method", *FOR_STRESS}
 
 
 def fit_variant_spaces(study: Study, n_jobs: int = -1, *, seed: int | None = None) -> pd.DataFrame:
@@ -27,7 +27,7 @@ def fit_variant_spaces(study: Study, n_jobs: int = -1, *, seed: int | None = Non
     A variant with fewer ratings is fitted in those of the study's dimensionalities that its pairs can fix.
     """
     study = study.under(seed=seed)
-    study = study.under(level=fitted_model(study, n_jobs).level)
+    study = as_fitted(study, fit_spaces(study, n_jobs).stress)
     parts = []
     for name, varied in variants_of(study).items():
         if _changes_the_scaling(study, varied):
@@ -60,7 +60,7 @@ def score_variants(
     class_share: float | None = None,
 ) -> pd.DataFrame:
     """The SVM's kappa for the main analysis and for each variant."""
-    study = study.under(C=C, class_share=class_share, level=fitted_level(stress))
+    study = as_fitted(study.under(C=C, class_share=class_share), stress)
     study.require("features")
     parts = []
     for name, varied in ({MAIN: study} | variants_of(study)).items():
@@ -87,11 +87,20 @@ def variants_of(study: Study) -> dict[str, Study]:
     return {variant.name: _varied(study, variant, ratings or study.require("ratings")) for variant, ratings in variants}
 
 
-def _usual_variants(study: Study) -> list[Variant]:
+def _usual_scalings(study: Study) -> list[Variant]:
+    if study.parameters.method == "likelihood":
+        return [Variant(name="fit by stress", method="stress")]
     usual = [Variant(name="median rating", aggregate="median")] if study.has("raters") else []
     if study.parameters.level == "ordinal":
         usual.append(Variant(name="secondary ties", ties="secondary"))
     usual.append(Variant(name="interval scaling", level="interval"))
+    if study.by_likelihood:
+        usual.append(Variant(name="fit by likelihood", method="likelihood"))
+    return usual
+
+
+def _usual_variants(study: Study) -> list[Variant]:
+    usual = _usual_scalings(study)
     usual += [Variant(name=f"classes of {share:.0%}", class_share=share) for share in (0.2, 1 / 3)]
     usual += [Variant(name=f"C = {penalty}", C=penalty) for penalty in (0.1, 10)]
     in_force = study.parameters.model_dump()
@@ -99,7 +108,7 @@ def _usual_variants(study: Study) -> list[Variant]:
 
 
 def _varied(study: Study, variant: Variant, ratings: Ratings) -> Study:
-    possible = most_dimensions(len(study.items), int(ratings.pair[-1]) + 1, 1)
+    possible = most_dimensions(len(study.items), ratings.rated_pairs, 1)
     dimensions = [axes for axes in study.parameters.dimensions if axes <= possible]
     if not dimensions:
         raise StudyError(
@@ -108,6 +117,8 @@ def _varied(study: Study, variant: Variant, ratings: Ratings) -> Study:
         )
     is_large = len(study.items) >= _ITEMS_OF_A_LARGE_STUDY
     n_init = min(study.parameters.n_init, _STARTS_IF_LARGE if is_large else _STARTS)
+    method = variant.changes.get("method", study.parameters.method)  # whatever the variant's own ratings would get
+    study = study.fitted_by(str(method))
     return replace(study, ratings=ratings).with_parameters(dimensions=dimensions, n_init=n_init, **variant.changes)
 
 

@@ -19,7 +19,7 @@ from analysis.study.notes import unused_parameters
 from analysis.study.published import Published
 from analysis.study.ratings import PairValues, Ratings
 from analysis.study.settings import Parameters, ParametersInForce, Variant
-from analysis.study.sizing import sized_for_documents, sized_for_ratings
+from analysis.study.sizing import sized_for_documents, sized_for_ratings, usual_method
 
 # What a notebook or a step can ask of a study, and the line that tells a user how to supply it.
 HOW_TO_ADD = {
@@ -70,9 +70,21 @@ class Study:
         """The same, for a step's keywords: None, or a value that is in force already, is no new choice."""
         given = {name: value for name, value in keywords.items() if value is not None}
         asked = self.asked.updated(given).model_dump(include=set(given))
-        in_force = self.parameters.model_dump()
+        in_force = self.parameters.that_apply()
         changes = {name: value for name, value in asked.items() if value != in_force[name]}
         return self.with_parameters(**changes) if changes else self
+
+    def fitted_by(self, method: str) -> "Study":
+        """The same study under a method, without the parameters that only the other one has."""
+        return self.with_parameters(method=self.parameters.method).with_parameters(method=method)
+
+    @property
+    def by_likelihood(self) -> "Study | None":
+        """For a study that is fitted by stress although the other method suits it: the same under that method."""
+        if not self.ratings or self.parameters.method != "stress":
+            return None
+        suits = usual_method(len(self.items), self.ratings.rated_pairs, self.has("raters")) == "likelihood"
+        return self.fitted_by("likelihood") if suits else None
 
     @cached_property
     def parameters(self) -> ParametersInForce:
@@ -89,7 +101,7 @@ class Study:
 
     def _sized(self) -> tuple[ParametersInForce, list[str]]:
         if self.ratings:
-            return sized_for_ratings(self.asked, len(self.items), int(self.ratings.pair[-1]) + 1)
+            return sized_for_ratings(self.asked, len(self.items), self.ratings.rated_pairs, self.has("raters"))
         return sized_for_documents(self.asked, len(self.items))
 
     @cached_property

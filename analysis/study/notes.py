@@ -6,7 +6,7 @@ from analysis.study.settings import Parameters, Settings
 
 # The parameters that only some studies use, by the parts that give them work.
 _WORK_FOR = {
-    ("ratings",): ["n_init", "level", "ties", "aggregate", "learner", "n_permutations"],
+    ("ratings",): ["n_init", "method", "level", "ties", "aggregate", "learner", "n_permutations"],
     ("raters",): ["n_resamples"],
     ("features",): ["class_share", "learner"],
     ("features", "documents"): ["C"],

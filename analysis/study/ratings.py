@@ -48,6 +48,10 @@ class Ratings:
         """For each rating, the number of its pair among the rated pairs."""
         return np.r_[0, np.cumsum((np.diff(self.first) != 0) | (np.diff(self.second) != 0))]
 
+    @property
+    def rated_pairs(self) -> int:
+        return int(self.pair[-1]) + 1
+
     def table(self) -> pd.DataFrame:
         rater = {"rater": self.raters[self.rater]} if len(self.raters) else {}
         ends = {"item_a": self.items[self.first], "item_b": self.items[self.second]}
@@ -73,10 +77,9 @@ class Ratings:
         graph = sparse.coo_array((np.ones(len(pair), bool), (self.rater, people + pair)), shape=(size, size))
         return pd.factorize(connected_components(graph, directed=False)[1][:people])[0]
 
-    def aggregate(self, how: str = "mean", times: np.ndarray | None = None) -> PairValues:
-        """The mean or median dissimilarity of each rated pair. `times` repeats or drops ratings."""
-        kept = np.arange(len(self.values)) if times is None else np.repeat(np.arange(len(self.values)), times)
-        first, second, values = self.first[kept], self.second[kept], self.dissimilarities[kept]
+    def aggregate(self, how: str = "mean") -> PairValues:
+        """The mean or median dissimilarity of each rated pair."""
+        first, second, values = self.first, self.second, self.dissimilarities
         starts = np.flatnonzero(np.r_[True, (np.diff(first) != 0) | (np.diff(second) != 0)])
         counts = np.diff(np.r_[starts, len(values)])
         if how == "mean":

@@ -36,6 +36,7 @@ _Finite = Annotated[float, Field(allow_inf_nan=False)]
 _AnyCase = BeforeValidator(lambda word: word.strip().lower() if isinstance(word, str) else word)
 _OneOrMany = BeforeValidator(_as_list)
 RatingsAre = Annotated[Literal["similarities", "dissimilarities"], _AnyCase]
+Method = Annotated[Literal["likelihood", "stress"], _AnyCase]
 Level = Annotated[Literal["ordinal", "interval", "ratio", "ranks"], _AnyCase]
 LevelOrAuto = Annotated[Literal["auto", "ordinal", "interval", "ratio", "ranks"], _AnyCase]
 Ties = Annotated[Literal["primary", "secondary"], _AnyCase]
@@ -47,6 +48,15 @@ Dimensions = Annotated[
     list[Annotated[int, Field(ge=1, le=500)]], _OneOrMany, Field(min_length=1), AfterValidator(lambda d: sorted(set(d)))
 ]
 Names = Annotated[list[str], _OneOrMany]
+FOR_STRESS = ("level", "ties", "aggregate")  # the parameters that only that method has
+
+
+def _refuse_under_likelihood(given: dict[str, Any]) -> None:
+    if given.get("method") == "likelihood" and (names := [name for name in FOR_STRESS if name in given]):
+        raise ValueError(
+            f'method = "likelihood" fits single ratings, and so takes no {" or ".join(names)}. Take that out, or set'
+            ' method = "stress"'
+        )
 
 
 class Section(BaseModel):
@@ -83,6 +93,7 @@ class Parameters(Section):
     dimensions: Dimensions | None = None
     n_init: Annotated[int, Field(ge=1, le=100_000)] | None = None
     seed: Annotated[int, Field(ge=0)] = 42
+    method: Method | None = None
     level: LevelOrAuto = "auto"
     ties: Ties = "primary"
     aggregate: Aggregate = "mean"
@@ -105,8 +116,21 @@ class Parameters(Section):
         """The values that the user gave, whether or not they equal the defaults."""
         return self.model_dump(exclude_unset=True, exclude_none=True)
 
+    @model_validator(mode="after")
+    def _suits_the_method(self) -> Self:
+        _refuse_under_likelihood(self.chosen)
+        return self
+
+    def that_apply(self) -> dict[str, Any]:
+        """All values, with None for those that the method does not have."""
+        return self.model_dump() | dict.fromkeys(FOR_STRESS if self.method == "likelihood" else ())
+
     def updated(self, changes: dict[str, Any]) -> "Parameters":
-        return validated(Parameters, self.chosen | changes, "parameters")
+        """A method that replaces "stress" replaces its parameters too."""
+        before = self.chosen
+        if self.method == "stress" and str(changes.get("method")).strip().lower() == "likelihood":
+            before = {name: value for name, value in before.items() if name not in FOR_STRESS}
+        return validated(Parameters, before | changes, "parameters")
 
 
 class ParametersInForce(Parameters):
@@ -155,6 +179,7 @@ class Variant(FileKeys):
     """Another way to run the analysis, for the robustness notebook. What it leaves unsaid stays as in the main run."""
 
     name: str
+    method: Method | None = None
     aggregate: Aggregate | None = None
     level: Level | None = None
     ties: Ties | None = None
@@ -167,8 +192,16 @@ class Variant(FileKeys):
     @property
     def changes(self) -> dict[str, Any]:
         """The parameters that it sets. Only an ordinal fit has ties to treat."""
-        implied = {"level": "ordinal"} if self.ties else {}
-        return implied | self.model_dump(exclude_none=True, include=set(Parameters.model_fields))
+        given = self.model_dump(exclude_none=True, include=set(Parameters.model_fields))
+        implied = {"method": "stress"} if given.keys() & FOR_STRESS else {}
+        if self.ties:
+            implied["level"] = "ordinal"
+        return implied | given
+
+    @model_validator(mode="after")
+    def _suits_the_method(self) -> Self:
+        _refuse_under_likelihood(self.model_dump(exclude_none=True))
+        return self
 
 
 class Settings(FileKeys):

@@ -6,11 +6,12 @@ import numpy as np
 
 from analysis.readers.errors import StudyError
 from analysis.scaling.starts import default_starts
-from analysis.study.settings import Parameters, ParametersInForce
+from analysis.study.settings import FOR_STRESS, Parameters, ParametersInForce
 
 FEWEST_TEST_PAIRS = 5  # in a fold
 _LONGEST_SWEEP = 10
 _TERM_DIMENSIONS = 50
+_MOST_RESAMPLES = {"stress": 200, "likelihood": 50}  # a likelihood fit of a small study takes several times as long
 
 
 def most_dimensions(items: int, pairs: int, pairs_per_coordinate: int) -> int:
@@ -19,7 +20,14 @@ def most_dimensions(items: int, pairs: int, pairs_per_coordinate: int) -> int:
     return max(1, int((pairs_per_coordinate * (items * axes - axes * (axes + 1) // 2) <= pairs).sum()))
 
 
-def sized_for_ratings(asked: Parameters, items: int, pairs: int) -> tuple[ParametersInForce, list[str]]:
+def usual_method(items: int, pairs: int, has_raters: bool) -> str:
+    """One complete matrix has no raters to tell apart and no gaps to fill, so stress fits it as well."""
+    return "likelihood" if has_raters or pairs < items * (items - 1) // 2 else "stress"
+
+
+def sized_for_ratings(
+    asked: Parameters, items: int, pairs: int, has_raters: bool
+) -> tuple[ParametersInForce, list[str]]:
     """Fill in what was left open, and say where the sweep had to stop."""
     notes = []
     sound = most_dimensions(items, pairs, 2)
@@ -42,10 +50,12 @@ def sized_for_ratings(asked: Parameters, items: int, pairs: int) -> tuple[Parame
         notes.append(
             f"n_folds: {pairs:,} rated pairs fill at most {pairs // FEWEST_TEST_PAIRS} folds of held-out pairs."
         )
+    method = asked.method or ("stress" if asked.chosen.keys() & FOR_STRESS else usual_method(items, pairs, has_raters))
     defaults = {
+        "method": method,
         "dimensions": list(range(1, min(sound, _LONGEST_SWEEP) + 1)),
         "n_init": default_starts(pairs),
-        "n_resamples": int(np.clip(round(5.4e6 / pairs, -1), 20, 200)),
+        "n_resamples": int(np.clip(round(5.4e6 / pairs, -1), 20, _MOST_RESAMPLES[method])),
     }
     return _filled(asked, defaults), notes
 
@@ -65,4 +75,4 @@ def sized_for_documents(asked: Parameters, documents: int) -> tuple[ParametersIn
 
 
 def _filled(asked: Parameters, defaults: dict[str, Any]) -> ParametersInForce:
-    return ParametersInForce(**defaults | asked.model_dump(exclude_none=True))
+    return ParametersInForce(**defaults | asked.chosen)

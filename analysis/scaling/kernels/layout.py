@@ -72,6 +72,7 @@ class PooledPairs(NamedTuple):
     link: np.ndarray  # the pieces of a `Link`
     link_step: float
     precision: np.ndarray  # of the prior, by axis
+    apart: float  # the distance between two items on one point
 
 
 class Coordinates(NamedTuple):

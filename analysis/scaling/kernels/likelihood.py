@@ -6,8 +6,6 @@ from analysis.compiled.jit import entry_point, kernel
 from analysis.compiled.lanes import LaneArray, Lanes, by_lane, filled
 from analysis.scaling.kernels.layout import Coordinates, PooledPairs
 
-_APART = 1e-6  # a squared distance, which rounds off the cusp where two items meet
-
 
 @kernel
 def loss_and_gradient(
@@ -29,7 +27,7 @@ def loss_and_gradient(
             loss += pairs.precision[axis] * value * value
     for pair in range(len(pairs.first)):
         i, j = pairs.first[pair], pairs.second[pair]
-        distance = distance_between(points, i, j)
+        distance = distance_between(points, i, j, pairs.apart)
         fitted, slope = link_at(pairs.link, pairs.link_step, distance)
         pull = pairs.weights[pair] * (fitted - pairs.means[pair])
         loss += pull * (fitted - pairs.means[pair])
@@ -45,8 +43,8 @@ def loss_and_gradient(
 
 
 @kernel
-def distance_between(points: np.ndarray, i: int, j: int) -> float:
-    square = _APART
+def distance_between(points: np.ndarray, i: int, j: int, apart: float) -> float:
+    square = apart * apart
     for axis in range(np.uint64(points.shape[1])):
         gap = points[i, axis] - points[j, axis]
         square += gap * gap
@@ -69,9 +67,11 @@ def apply_link(pieces: np.ndarray, step: float, distances: np.ndarray, values: n
 
 
 @entry_point
-def measure_pairs(first: np.ndarray, second: np.ndarray, points: np.ndarray, distances: np.ndarray) -> None:
+def measure_pairs(
+    first: np.ndarray, second: np.ndarray, points: np.ndarray, apart: float, distances: np.ndarray
+) -> None:
     for pair in range(len(first)):
-        distances[pair] = distance_between(points, first[pair], second[pair])
+        distances[pair] = distance_between(points, first[pair], second[pair], apart)
 
 
 @entry_point
@@ -79,7 +79,7 @@ def add_information(pairs: PooledPairs, points: np.ndarray, distances: np.ndarra
     """Measure each pair, and add what it says about each coordinate of its items: w (∂ link / ∂ x)²."""
     for pair in range(len(pairs.first)):
         i, j = pairs.first[pair], pairs.second[pair]
-        distances[pair] = distance = distance_between(points, i, j)
+        distances[pair] = distance = distance_between(points, i, j, pairs.apart)
         slope = link_at(pairs.link, pairs.link_step, distance)[1] / distance
         strength = pairs.weights[pair] * slope * slope
         for axis in range(np.uint64(points.shape[1])):

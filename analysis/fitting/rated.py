@@ -1,0 +1,90 @@
+"""What ratings can do as a `SpaceModel`, however they are fitted: be dealt into folds, scored and sampled."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from scipy.sparse.csgraph import minimum_spanning_tree
+
+from analysis.fitting.model import Folds
+from analysis.scaling.problem import Problem
+from analysis.scaling.validation import RatedPairs, why_disconnected
+from analysis.stats.correlation import tau
+from analysis.stats.streams import deal
+from analysis.study.ratings import PairValues, Ratings
+from analysis.study.sizing import FEWEST_TEST_PAIRS
+from analysis.ties import tie_edges
+
+
+@dataclass(frozen=True)
+class RatedModel:
+    """`pairs` holds the `aggregate` of each pair's ratings. `level` and `ties` say how stress is measured."""
+
+    ratings: Ratings
+    pairs: PairValues
+    aggregate: str = "mean"
+    level: str = "ordinal"
+    ties: str = "primary"
+
+    @property
+    def items(self) -> pd.Index:
+        return self.ratings.items
+
+    @property
+    def units(self) -> int:
+        return len(self.pairs.values)
+
+    @property
+    def judgements(self) -> int:
+        return len(self.ratings.values)
+
+    def deal(self, n_folds: int, rng: np.random.Generator) -> Folds:
+        first, second, values = self.pairs
+        folds = min(n_folds, self.units // FEWEST_TEST_PAIRS)
+        fold = deal(self.units, max(folds, 1), rng)
+        if any(why_disconnected(self.items, first[fold != at], second[fold != at]) for at in range(folds)):
+            fold[self._spanning_pairs(rng)] = -1
+        return Folds(fold, [at for at in range(folds) if (fold == at).sum() > 2 and np.ptp(values[fold != at]) > 0])
+
+    def subset(self, units: np.ndarray) -> Self:
+        is_kept = np.zeros(self.units, bool)
+        is_kept[units] = True
+        ratings = self.ratings.subset(np.flatnonzero(is_kept[self.ratings.pair]))
+        return replace(self, ratings=ratings, pairs=self.pairs.subset(units))
+
+    def score(self, points: np.ndarray) -> float:
+        """Kendall's tau between distance and dissimilarity."""
+        first, second, values = self.pairs
+        return tau(values, np.linalg.norm(points[first] - points[second], axis=1))
+
+    def rater_blocks(self) -> np.ndarray:
+        return self.ratings.rater_blocks()
+
+    def of_raters(self, is_kept: np.ndarray) -> Self | None:
+        """A pair that none of them rated is missing."""
+        if not len(kept := np.flatnonzero(is_kept[self.ratings.rater])):
+            return None
+        model = self._of(self.ratings.subset(kept))
+        if model.is_flat() or why_disconnected(self.items, model.pairs.first, model.pairs.second):
+            return None
+        return model
+
+    def is_flat(self) -> bool:
+        return len(tie_edges(np.sort(self.pairs.values))) < 3
+
+    def _of(self, ratings: Ratings) -> Self:
+        return replace(self, ratings=ratings, pairs=ratings.aggregate(self.aggregate))
+
+    def _problem(self) -> Problem:
+        first, second, values = self.pairs
+        rated = RatedPairs(self.items, first.astype(np.uint32), second.astype(np.uint32), values.copy(), np.empty(0))
+        return Problem.from_pairs(rated, self.level, self.ties)
+
+    def _spanning_pairs(self, rng: np.random.Generator) -> np.ndarray:
+        """A random set of pairs that just holds the items together."""
+        order = rng.permutation(self.units)
+        ends = self.pairs.first[order], self.pairs.second[order]
+        graph = sparse.coo_array((np.arange(1.0, self.units + 1), ends), shape=(len(self.items),) * 2)
+        return order[minimum_spanning_tree(graph).data.astype(int) - 1]

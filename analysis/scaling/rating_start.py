@@ -1,0 +1,46 @@
+"""Where a likelihood fit starts: classical scaling of the pairs' means, or in few dimensions a search by stress."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from analysis.scaling.classical import classical_start
+from analysis.scaling.descent import normalised
+from analysis.scaling.problem import Problem
+from analysis.scaling.rating_table import NumberedRatings
+from analysis.scaling.search import search
+from analysis.scaling.validation import RatedPairs
+
+AXES_WITH_LOCAL_MINIMA = 3
+
+
+class Start(NamedTuple):
+    points: np.ndarray
+    searched: int = 1  # configurations
+    agreeing: int = 1  # those that ended at `points`
+
+
+class Starts(NamedTuple):
+    """How to look for a start."""
+
+    axes: int
+    n_init: int
+    seed: int
+    n_jobs: int | None = 1
+    given: np.ndarray | None = None  # takes the place of the search
+
+    def best(self, ratings: NumberedRatings, means: np.ndarray, weights: np.ndarray) -> Start:
+        if self.given is not None:
+            return Start(normalised(self.given))
+        rng = np.random.default_rng(self.seed)
+        if np.ptp(means) < 1e-6:  # the raters cancel out
+            return Start(normalised(rng.normal(size=(len(ratings.items), self.axes))))
+        rated = RatedPairs(ratings.items, ratings.first.copy(), ratings.second.copy(), means.round(6), weights.copy())
+        problem = Problem.from_pairs(rated, "ranks", "primary")
+        if self.axes <= AXES_WITH_LOCAL_MINIMA:
+            found = search(problem, [self.axes], self.n_init, self.seed, self.n_jobs, quick=True)[self.axes]
+            start = Start(found.points, self.n_init, found.starts_agreeing)
+        else:
+            start = Start(classical_start(problem.screening, self.axes)[problem.rank])
+        jitter = 1e-3 * rng.normal(size=start.points.shape)[problem.rank]  # descent cannot leave a flat axis
+        return start._replace(points=normalised(normalised(start.points) + jitter))

@@ -1,0 +1,111 @@
+"""The choice of a dimensionality, the regions and the raters needed, on simulated studies whose truth is known."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import analysis
+from analysis.report import findings, sampling
+from analysis.stats.resamples import drawn_parts, error_covariances
+from analysis.steps.dimensionality import chosen_dimensions, focus_dimensions
+from benchmarks.calibration import noise_study
+from benchmarks.ratings import simulated_ratings
+from benchmarks.sampling import chosen, complete_ratings, coverage, planned_and_reached, sparse
+from tests.made import study_of, tables
+
+FOUND = pd.DataFrame({"found": [True]})
+
+
+def choice_from(means, wobble=0.0, pairs=10_000):
+    folds = pd.DataFrame({"fold": range(1, 6), "shared": [-0.05, 0.05, 0, 0.02, -0.02], "sign": [1, -1, 0, 1, -1]})
+    table = folds.merge(pd.DataFrame({"dimensions": range(1, len(means) + 1), "mean": means}), how="cross")
+    table["tau"] = table["mean"] + table["shared"] + wobble * table["sign"] * (table["dimensions"] == len(means))
+    stress = pd.DataFrame({"dimensions": range(1, len(means) + 1), "degenerate": False})
+    return analysis.choose_dimensions(table.assign(pairs=pairs), stress)
+
+
+def test_the_rule_for_a_dimensionality():
+    clear = choice_from([0.4, 0.48, 0.5])  # what a fold's pairs do to every space alike hides no gain
+    assert (chosen_dimensions(clear), clear["close"].any()) == (3, False)
+    assert "close call" not in findings.dimensionality(clear, FOUND)
+    assert chosen_dimensions(choice_from([0.4, 0.48, 0.5], wobble=0.05)) == 2
+    close = choice_from([0.4, 0.492, 0.496, 0.499, 0.5])
+    assert (chosen_dimensions(close), list(close.loc[close["close"], "dimensions"])) == (3, [2, 4])
+    assert "about as well in 2-D and 4-D" in findings.dimensionality(close, FOUND)
+    none = choice_from([0.1, 0.12, 0.11], pairs=20)
+    assert (chosen_dimensions(none), focus_dimensions(none)) == (None, 2)
+    assert findings.dimensionality(none, FOUND).startswith("No dimensionality is chosen")
+
+
+@pytest.mark.parametrize("method", ["likelihood", "stress"])
+def test_noise_has_no_dimensionality(method, tmp_path):
+    for seed in range(4):
+        study = study_of(noise_study(20, seed), method=method, dimensions=[1, 2, 3], n_init=4)
+        assert not analysis.Run(study, tmp_path).table("dimensionality")["chosen"].any()
+
+
+def test_the_choice_is_the_truth_whatever_the_seed():
+    made = simulated_ratings(60, 3, 40, 150, 1)
+    assert {chosen(made, dimensions=[2, 3, 4, 5], n_init=4, seed=seed) for seed in range(4)} == {3}
+
+
+@pytest.mark.parametrize("method", ["likelihood", "stress"])
+@pytest.mark.parametrize("design", ["sparse", "small blocks"])
+def test_the_regions_hold_about_95_in_100_true_positions(design, method):
+    made = [
+        simulated_ratings(40, 2, 30, 80, seed) if design == "sparse" else complete_ratings(30, 2, 12, seed, blocks=4)
+        for seed in range(8)
+    ]
+    held = np.mean([coverage(one, method=method, n_init=16, n_resamples=20) for one in made])
+    assert 0.9 <= held <= (0.98 if method == "likelihood" else 0.995)  # stress suffers more from halving three raters
+
+
+def test_halves_vary_as_much_as_a_mean_does():
+    """The textbook variance of a stratified mean, in blocks as small as two, where a plain bootstrap gives half."""
+    rng, blocks = np.random.default_rng(0), np.repeat(np.arange(20), 2)
+    values = rng.normal(size=(40, 500, 2)) + 5 * rng.normal(size=(20, 1, 1))[blocks]
+    halves = np.array([values[drawn_parts(blocks, 2, rng) == 0].mean(axis=0) for _ in range(100)])
+    found = error_covariances(halves - values.mean(axis=0), free_raters=20)
+    np.testing.assert_allclose(found.mean(axis=0), np.eye(2) / 40, atol=0.0015)
+
+
+@given(sizes=st.lists(st.integers(1, 9), min_size=1, max_size=8), parts=st.integers(2, 8), seed=st.integers(0, 99))
+def test_parts_are_even_in_all_and_in_every_block(sizes, parts, seed):
+    rng = np.random.default_rng(seed)
+    blocks = rng.permutation(np.repeat(np.arange(len(sizes)), sizes))
+    part = drawn_parts(blocks, parts, rng)
+    for own in (part, *(part[blocks == block] for block in range(len(sizes)))):
+        assert np.ptp(np.bincount(own, minlength=parts)) <= 1
+
+
+def test_raters_who_share_no_pair_get_intervals_unless_a_half_falls_apart(tmp_path):
+    frames = tables(12, raters=1)
+    frames["ratings"]["rater"] = np.arange(66) % 6
+    run = analysis.Run(study_of(frames, dimensions=2, n_resamples=10), tmp_path)
+    assert (run.table("ellipses")["var_1"] > 0).sum() == 12
+
+    frames["ratings"] = frames["ratings"].query("item_a == 'i0' or item_a == 'i1' and item_b == 'i2'")
+    frames["ratings"]["rater"] = range(12)
+    run = analysis.Run(study_of(frames, n_resamples=10), tmp_path)
+    assert run.table("robustness")["kappa_low"].isna().all()
+    assert "do not hold the items together" in sampling.raters_needed(
+        *map(run.table, ("recovery", "raters_needed")), 12
+    )
+
+
+def test_a_pilot_foretells_what_more_raters_reach():
+    found = np.mean([planned_and_reached(sparse(60, 3, 20, 120), seed) for seed in range(4)], axis=0)
+    planned_now, now, planned_later, later, _, reached = found
+    assert planned_now == pytest.approx(now, abs=0.03)
+    assert planned_later == pytest.approx(later, abs=0.015)
+    assert 0.94 < reached < 0.98
+
+
+@pytest.mark.parametrize("method", ["likelihood", "stress"])
+def test_no_number_of_raters_is_promised_for_noise(method):
+    for seed in range(3):
+        recovery, needed = analysis.plan_raters(study_of(noise_study(20, seed), method=method), 2)
+        assert recovery["measured"].all()
+        assert "hardly agree" in sampling.raters_needed(recovery, needed, 8)
