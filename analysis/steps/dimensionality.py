@@ -18,6 +18,7 @@ from analysis.study.model import Study
 FOLD_STARTS = 16
 SMALL_GAIN = 0.01  # a share of the best tau
 _CLOSE_CALL = 2  # the choice would be another if the allowance were so many times as large or as small
+_CLEAR = 4  # the same, for a choice that no further deal would change
 _MOST_TEST_PAIRS = 100_000
 _PURPOSE = "pairs"
 _MOST_DEALS, _PAIRS_OVER_DEALS = 5, 20_000
@@ -28,7 +29,7 @@ def held_out_pairs(
 ) -> pd.DataFrame:
     """Refit every space without one fold of the pairs, and give Kendall's tau on that fold.
 
-    While the choice of a dimensionality is a close call, the pairs are dealt again: up to five times in a small study.
+    Unless the choice of a dimensionality is clear, the pairs are dealt again: up to five times in a small study.
     """
     study = study.under(n_folds=n_folds, seed=seed)
     used = study.parameters
@@ -54,7 +55,8 @@ def cross_validate(
         rows += [(*row, deal + 1) for own in scores for row in own]
         table = pd.DataFrame(rows, columns=["fold", "dimensions", "tau", "pairs", "deal"])
         all_sound = pd.DataFrame({"dimensions": dimensions, "degenerate": False})
-        if not choose_dimensions(table, all_sound)["close"].any():
+        choice = choose_dimensions(table, all_sound)
+        if not choice["chosen"].any() or _first_within(choice, _CLEAR) == _first_within(choice, 1 / _CLEAR):
             break
     return table
 
