@@ -125,9 +125,8 @@ def _fit_from(lines: Lines, ratings: NumberedRatings, starts: Starts, held: np.n
         losses.append(_loss(ratings, lines))
         if rounds >= _FEWEST_ROUNDS and points_have_settled and losses[-2] - losses[-1] < _STILL_FALLING:
             break
-        if (
-            rounds > _PATIENCE and losses[-_PATIENCE] - losses[-1] < _STALLED
-        ):  # on a line, points can go round and round
+        has_stalled = rounds > _PATIENCE and losses[-_PATIENCE] - losses[-1] < _STALLED
+        if has_stalled:  # on a line, the points can go round and round
             break
     return Posterior(space, link, lines, rounds, start, _loss(ratings, lines))
 
