@@ -180,7 +180,7 @@ def _print_flagged_raters(study: "Study") -> None:
     from analysis.wording import listing
 
     raters, ceiling = rater_agreement(study)
-    if caution := opposed_raters(ceiling):
+    if caution := opposed_raters(ceiling, raters):
         print(f"Note: {caution}")
     flags = raters.set_index("rater")["flag"]
     flagged = flags[flags != ""]
@@ -190,7 +190,7 @@ def _print_flagged_raters(study: "Study") -> None:
     for flag, own in flagged.groupby(flagged):
         print(f"Flagged as {flag}: {listing(own.index, 30)}.")
     print(what_became_of(raters[raters["flag"] != ""], study.parameters))
-    print("To leave them out, add them to exclude_raters at the top of study.toml:")
+    print("To leave those raters out, add them to exclude_raters at the top of study.toml:")
     print(f"  {toml_line('exclude_raters', [*study.account.excluded_raters, *flagged.index])}")
 
 

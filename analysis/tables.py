@@ -8,7 +8,7 @@ from typing import Any
 import analysis
 from analysis import cache as caching
 from analysis.parallel import limited_to
-from analysis.steps.dimensionality import focus_dimensions
+from analysis.steps.dimensionality import chosen_dimensions
 from analysis.study.model import Study
 from analysis.study.settings import ParametersInForce
 
@@ -98,8 +98,8 @@ class Tables:
                 if study.has("raters"):
                     return analysis.score_stability(study, table("spaces"), table("refits"))._asdict()
             case "recovery" | "raters_needed":
-                if study.has("raters"):
-                    return analysis.plan_raters(study, focus_dimensions(table("dimensionality")))._asdict()
+                if study.has("raters") and (chosen := chosen_dimensions(table("dimensionality"))):
+                    return analysis.plan_raters(study, chosen)._asdict()
             case "variant_spaces":
                 if variants:
                     return {name: analysis.fit_variant_spaces(study)}

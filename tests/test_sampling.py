@@ -90,9 +90,7 @@ def test_raters_who_share_no_pair_get_intervals_unless_a_half_falls_apart(tmp_pa
     frames["ratings"]["rater"] = range(12)
     run = analysis.Run(study_of(frames, n_resamples=10), tmp_path)
     assert run.table("robustness")["kappa_low"].isna().all()
-    assert "do not hold the items together" in sampling.raters_needed(
-        *map(run.table, ("recovery", "raters_needed")), 12
-    )
+    assert "holds all items together" in sampling.raters_needed(*analysis.plan_raters(run.study, 1), 12)
 
 
 def test_a_pilot_foretells_what_more_raters_reach():
@@ -109,3 +107,46 @@ def test_no_number_of_raters_is_promised_for_noise(method):
         recovery, needed = analysis.plan_raters(study_of(noise_study(20, seed), method=method), 2)
         assert recovery["measured"].all()
         assert "hardly agree" in sampling.raters_needed(recovery, needed, 8)
+
+
+def test_an_item_that_was_rated_once_gets_a_wide_region(tmp_path):
+    frames = tables(11, raters=5)
+    table = frames["ratings"]
+    has_last = table["item_b"] == "i10"
+    frames["ratings"] = pd.concat([table[~has_last], table[has_last][:1]])
+    for method in ("likelihood", "stress"):
+        ellipses = analysis.Run(study_of(frames, method=method, dimensions=2), tmp_path).table("ellipses")
+        sizes = ellipses.set_index("item").eval("var_1 + var_2")
+        assert sizes["i10"] > 0.3 > 5 * sizes.drop("i10").median()
+
+
+def test_one_rater_who_did_the_task_gives_no_intervals(tmp_path):
+    frames = tables(10, raters=2)
+    frames["ratings"].loc[frames["ratings"]["rater"] == "r1", "rating"] = 2.0
+    run = analysis.Run(study_of(frames, dimensions=2), tmp_path)
+    assert not len(run.table("ellipses"))
+    assert "cannot be told" in sampling.raters_needed(run.table("recovery"), run.table("raters_needed"), 2)
+
+
+def test_flagged_raters_hide_neither_the_structure_nor_the_dimensionality(tmp_path):
+    frames, rng = tables(14, raters=7), np.random.default_rng(0)
+    table = frames["ratings"]
+    is_reversed, is_guessing = table["rater"].isin(["r0", "r1"]), table["rater"].isin(["r2", "r3"])
+    table.loc[is_reversed, "rating"] = 4 - table.loc[is_reversed, "rating"]
+    table.loc[is_guessing, "rating"] = rng.uniform(-1, 5, is_guessing.sum()).round(2)
+    run = analysis.Run(study_of(frames, n_init=16), tmp_path)
+    assert list(run.table("raters")["flag"]) == ["reversed"] * 2 + ["random"] * 2 + [""] * 3
+    assert run.table("structure")["found"].item()
+    assert chosen_dimensions(run.table("dimensionality")) == 2
+    assert run.table("recovery")["recovery"].is_monotonic_increasing
+    assert (run.table("stress")["starts_agreeing"] <= 16).all()
+    by_stress = analysis.Run(run.study.fitted_by("stress"), tmp_path).table("dimensionality")
+    assert by_stress["tau_screened"].equals(by_stress["tau_held_out"])
+
+
+def test_raters_with_very_unequal_shares_get_no_projection():
+    table = tables(14, raters=5)["ratings"]
+    table = table[(table["rater"] == "r0") | (np.random.default_rng(0).random(len(table)) < 0.1)]
+    assert not len(analysis.plan_raters(study_of({"ratings": table}), 2).raters_needed)
+    with pytest.raises(analysis.StudyError, match="one space at a time"):
+        analysis.plan_raters(study_of({"ratings": table}), [1, 2])

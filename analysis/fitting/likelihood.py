@@ -1,21 +1,21 @@
 """Ratings, fitted one by one, as `RatingMDS` does."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import ClassVar, Self
 
 import numpy as np
-import pandas as pd
 
 from analysis.fitting.model import Fit, Refit
 from analysis.fitting.rated import RatedModel
 from analysis.fitting.stress import StressModel
 from analysis.parallel import run_tasks
 from analysis.scaling.diagnostics import diagnose, strays, stress_of
+from analysis.scaling.flags import REVERSED
 from analysis.scaling.likelihood import fit_likelihood
 from analysis.scaling.procrustes import canonical
 from analysis.scaling.rating_start import Starts
-from analysis.scaling.rating_table import NumberedRatings, by_pair
+from analysis.study.ratings import Ratings
 
 _STARTS_TO_FIND_A_CLUMP = 16
 
@@ -25,6 +25,8 @@ class LikelihoodModel(RatedModel):
     """A `SpaceModel`. Its stress is measured on the pairs' means, as for any space, but is not what it minimises."""
 
     method: ClassVar[str] = "likelihood"
+    flags: np.ndarray = field(default_factory=lambda: np.empty(0, str))  # by rater
+    ends_of_scale: tuple[float, float] = (0.0, 0.0)
 
     def candidates(self) -> list[Self]:
         return [self]
@@ -52,6 +54,20 @@ class LikelihoodModel(RatedModel):
             fits[axes] = Refit(found.space.points, stress_of(problem, found.space.points), found.loss)
         return fits
 
+    def screened(self) -> Self:
+        if not any(self.flags):
+            return self
+        own = self.ratings
+        values = np.where((self.flags == REVERSED)[own.rater], sum(self.ends_of_scale) - own.values, own.values)
+        is_sound = np.isin(self.flags, ["", REVERSED])
+        if not (kept := is_sound[own.rater]).any():
+            return self
+        renumbered = (np.cumsum(is_sound) - 1)[own.rater[kept]]
+        ratings = Ratings(
+            own.items, own.raters[is_sound], own.first[kept], own.second[kept], renumbered, values[kept], own.are
+        )
+        return replace(self._of(ratings), flags=self.flags[:0])
+
     def set_apart(self, fit: Fit, seed: int) -> np.ndarray:
         """The prior keeps such items near, but an ordinal fit squeezes all others into a clump."""
         axes = fit.points.shape[1]
@@ -59,14 +75,7 @@ class LikelihoodModel(RatedModel):
 
     def for_shuffling(self, kept_items: np.ndarray, rng: np.random.Generator) -> StressModel:
         """By stress, which is quick enough to be refitted a thousand times."""
-        return self._by_stress().for_shuffling(kept_items, rng)
+        return self.screened()._by_stress().for_shuffling(kept_items, rng)
 
     def _by_stress(self) -> StressModel:
         return StressModel(self.ratings, self.pairs)
-
-    def _numbered(self) -> NumberedRatings:
-        own = self.ratings
-        values = own.dissimilarities
-        present, rater = np.unique(own.rater, return_inverse=True)
-        keys = own.first.astype(np.int64) * len(own.items) + own.second
-        return by_pair(own.items, pd.Index(present), keys, rater, (values - values.mean()) / values.std())

@@ -74,6 +74,12 @@ class SpaceModel(Protocol):
     def score(self, points: np.ndarray) -> float:
         """How well a space predicts these judgements."""
 
+    def screened(self) -> Self:
+        """As the method takes the flagged raters: if it allows for them, they are turned round or left out."""
+
+    def least_errors(self, points: np.ndarray, shown: int) -> np.ndarray:
+        """Each item's covariance on the first axes, from the noise of its own judgements alone."""
+
     def rater_blocks(self) -> np.ndarray:
         """For each rater, the number of the group within which they can be resampled."""
 

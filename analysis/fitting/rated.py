@@ -9,7 +9,9 @@ from scipy import sparse
 from scipy.sparse.csgraph import minimum_spanning_tree
 
 from analysis.fitting.model import Folds
+from analysis.scaling.least_errors import least_errors
 from analysis.scaling.problem import Problem
+from analysis.scaling.rating_table import NumberedRatings, by_pair
 from analysis.scaling.validation import RatedPairs, why_disconnected
 from analysis.stats.correlation import tau
 from analysis.stats.streams import deal
@@ -59,6 +61,12 @@ class RatedModel:
         first, second, values = self.pairs
         return tau(values, np.linalg.norm(points[first] - points[second], axis=1))
 
+    def screened(self) -> Self:
+        return self
+
+    def least_errors(self, points: np.ndarray, shown: int) -> np.ndarray:
+        return least_errors(self._numbered(), points, shown)
+
     def rater_blocks(self) -> np.ndarray:
         return self.ratings.rater_blocks()
 
@@ -73,6 +81,13 @@ class RatedModel:
 
     def is_flat(self) -> bool:
         return len(tie_edges(np.sort(self.pairs.values))) < 3
+
+    def _numbered(self) -> NumberedRatings:
+        own = self.ratings
+        values = own.dissimilarities
+        present, rater = np.unique(own.rater, return_inverse=True)
+        keys = own.first.astype(np.int64) * len(own.items) + own.second
+        return by_pair(own.items, pd.Index(present), keys, rater, (values - values.mean()) / values.std())
 
     def _of(self, ratings: Ratings) -> Self:
         return replace(self, ratings=ratings, pairs=ratings.aggregate(self.aggregate))

@@ -10,6 +10,7 @@ from analysis.plots.palette import GREY, INK, RED
 from analysis.plots.style import GUIDE, PUBLISHED, dimension_axis, short
 
 _SHEPARD_POINTS = 5000
+_WORTH_A_LINE = 0.005  # a difference in tau
 
 
 def mark_degenerate(axis: Axes, stress: pd.DataFrame | None) -> None:
@@ -97,6 +98,9 @@ def held_out_curve(
         bars = {"capsize": 3, "marker": marker, "color": colour, "label": label}
         axis.errorbar("dimensions", "tau_held_out", "standard_error", data=table, **bars)
     both = pd.concat(tables.values())
+    if "tau_screened" in both and (both["tau_screened"] - both["tau_held_out"]).abs().max() > _WORTH_A_LINE:
+        last = list(tables.values())[-1]
+        axis.plot("dimensions", "tau_screened", ".:", data=last, color=GREY, label="allowing for flagged raters")
     rings = {"chosen": ("chosen", 1), "close": ("a close call", 0.3)}
     for column, (label, alpha) in rings.items():
         if column in both and len(ringed := both[both[column]]):

@@ -11,6 +11,7 @@ from analysis.study.settings import Parameters
 from analysis.wording import listing, number, p_value, spans, told_apart
 
 _FEW_PAIRS = 45  # those of ten items
+_OPPOSED = -0.3  # a correlation
 _DEEDS = {
     REVERSED: "ran opposite to the others, as if they had the scale backwards",
     RANDOM: "agreed with the others no better than chance",
@@ -47,14 +48,18 @@ def no_structure(table: pd.DataFrame) -> str:
     return "" if has_structure(table) else structure(table)
 
 
-def opposed_raters(ceiling: pd.DataFrame | None) -> str:
-    """Only where they disagree by more than raters who answer at random are likely to."""
-    if ceiling is None or not ceiling["split_half"].iloc[0] < -0.3:
+def opposed_raters(ceiling: pd.DataFrame | None, raters: pd.DataFrame | None) -> str:
+    """Only where they disagree by more than raters who answer at random are likely to, and no flag says why."""
+    if ceiling is None or raters is None or (raters["flag"] == REVERSED).any():
         return ""
-    return (
-        f"Two halves of the raters correlate at {number(ceiling['split_half'].iloc[0])}, so their ratings cancel out."
-        " Check whether some of them used the scale backwards."
-    )
+    row = ceiling.iloc[0]
+    if row["split_half"] < _OPPOSED:
+        what = f"Two halves of the raters correlate at {number(row['split_half'])}"
+    elif row["lower"] < _OPPOSED:
+        what = f"On average, a rater correlates at {number(row['lower'])} with the others"
+    else:
+        return ""
+    return f"{what}, so their ratings cancel out. Check whether some of them used the scale backwards."
 
 
 def flagged_raters(raters: pd.DataFrame | None, used: Parameters) -> str:
@@ -67,9 +72,9 @@ def flagged_raters(raters: pd.DataFrame | None, used: Parameters) -> str:
             which = "number" if len(numbers) == 1 else "numbers"
             clauses.append(f"{len(numbers):,} {deed} ({which} {listing(numbers)})")
     return (
-        f"Of the {len(raters):,} raters, {'; '.join(clauses)}. {what_became_of(flagged, used)} To leave them out, set"
-        " exclude_raters as shape-space check shows. The numbers are those of tables/raters.csv, and not the"
-        " raters' ids."
+        f"Of the {len(raters):,} raters, {'; '.join(clauses)}. {what_became_of(flagged, used)} To leave those"
+        " raters out, set exclude_raters as shape-space check shows. The numbers are those of tables/raters.csv, and"
+        " not the raters' ids."
     )
 
 
@@ -80,8 +85,9 @@ def what_became_of(flagged: pd.DataFrame, used: Parameters) -> str:
     theirs = [f"{slopes[flag].round(1) + 0:.1f} for the {flag}" for flag in _DEEDS if flag in slopes]
     return (
         "The fit weighs each rater by a slope, which is 1 for the usual rater. A negative one turns the ratings round,"
-        f" and one near 0 all but ignores them. The typical slope is {listing(theirs)}. Stress and tau are measured"
-        " against the pairs' means, which hold all ratings as they were given."
+        f" and one near 0 all but ignores them. The typical slope is {listing(theirs)}. The test for structure, the"
+        " choice of a dimensionality and the intervals allow for these raters too. Stress and tau are measured against"
+        " the plain means of all ratings."
     )
 
 

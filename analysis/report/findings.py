@@ -7,7 +7,7 @@ import pandas as pd
 
 from analysis.claims.comparison import Check
 from analysis.readers.errors import toml_line
-from analysis.steps.dimensionality import chosen_dimensions, focus_dimensions, p_tau_above
+from analysis.steps.dimensionality import SMALL_GAIN, chosen_dimensions, focus_dimensions, p_tau_above
 from analysis.steps.directions import mean_kappas
 from analysis.steps.grades import FOUND, reaches
 from analysis.steps.structure import has_structure
@@ -103,12 +103,14 @@ def dimensionality(table: pd.DataFrame, structure: pd.DataFrame) -> str:
     if (chosen := chosen_dimensions(table)) is None:
         return (
             "No dimensionality is chosen, as no space predicts held-out pairs better than chance: the best Kendall's"
-            f" tau is {number(sound['tau_held_out'].max(), 0, 1)}. Where one space is needed,"
+            f" tau is {number(sound['tau_screened'].max(), 0, 1)}. Where one space is needed,"
             f" {focus_dimensions(table)}-D stands in."
         )
     if not has_structure(structure):
         return f"With no structure shown, the choice of {chosen}-D means little. It stands in where one is needed."
-    tau = number(sound.loc[chosen, "tau_held_out"], 0, 1)
+    tau, screened = (number(sound.loc[chosen, column], 0, 1) for column in ("tau_held_out", "tau_screened"))
+    if screened != tau:
+        tau += f" ({screened} with the flagged raters turned round or left out)"
     if len(table) == 1:
         return f"Only {chosen}-D was fitted. It predicts pairs held out of the scaling with Kendall's tau {tau}."
     sentences = [f"Pairs held out of the scaling choose {chosen}-D, which predicts them with Kendall's tau {tau}."]
@@ -116,7 +118,7 @@ def dimensionality(table: pd.DataFrame, structure: pd.DataFrame) -> str:
         sentences.append(
             f"It is a close call: they are predicted about as well in {spans(sound.index[sound['close']])}."
         )
-    if chosen == max(table["dimensions"]):
+    if chosen == max(table["dimensions"]) and sound.loc[chosen, "tau_screened"] < 1 - SMALL_GAIN:
         sentences.append(f"{chosen}-D is the highest tried, so more may do better.")
     return " ".join(sentences)
 

@@ -60,6 +60,16 @@ def _by_likelihood(tables: Tables) -> list[str]:
         "The points had a normal prior whose strength was estimated from the data, and each space was centred and"
         " scaled to a root mean squared length of 1.",
         "Stress-1 (ordinal, with primary ties) and Kendall's tau were measured against each pair's mean.",
+        *_flagged(tables),
+    ]
+
+
+def _flagged(tables: Tables) -> list[str]:
+    if not tables.study.has("raters") or not (flagged := (tables.table("raters")["flag"] != "").sum()):
+        return []
+    return [
+        f"Screening flagged {counted(flagged, 'rater')}. To test for structure, choose a dimensionality and draw halves"
+        " of the raters, reversed ones were turned round, and random or constant ones left out."
     ]
 
 

@@ -64,7 +64,7 @@ def opening_cautions(tables: Tables) -> list[str]:
         return []
     sentences = [
         cautions.no_structure(tables.table("structure")),
-        cautions.opposed_raters(tables.table("ceiling")),
+        cautions.opposed_raters(tables.table("ceiling"), tables.table("raters")),
         cautions.flagged_raters(tables.table("raters"), tables.parameters),
         cautions.level(tables.study, tables.table("stress"), tables.table("item_stress")),
     ]

@@ -9,7 +9,10 @@ _NEARLY_AS_WIDE = 0.9
 
 def resamples(refits: pd.DataFrame) -> str:
     if not len(refits):
-        return "There are no intervals, as half of the raters do not hold the items together."
+        return (
+            "There are no intervals. They need two raters who did the task, and enough pairs in a random half of the"
+            " raters to hold all items together."
+        )
     return f"The ellipses and intervals come from {refits['resample'].nunique():,} random halves of the raters."
 
 
@@ -19,21 +22,24 @@ def warm_starts(check: pd.DataFrame) -> str:
     ratio = check["spread_warm"] / check["spread_cold"].clip(lower=1e-9)
     if len(wider := check[(ratio < _NEARLY_AS_WIDE) & (check["spread_cold"] > 1e-3)]):
         return (
-            f"In {spans(wider['dimensions'])}, cold refits vary over a tenth more than warm ones. They differ only"
-            " where the cold one fits worse, so that further spread is the search's own error."
+            f"In {spans(wider['dimensions'])}, cold refits vary over a tenth more than warm ones. So these"
+            " ratings allow quite different layouts there, and a search can end in one that its method finds worse."
         )
     return f"In {spans(check['dimensions'])}, warm refits vary at least nine tenths as much as cold ones."
 
 
 def raters_needed(recovery: pd.DataFrame, needed: pd.DataFrame, raters: int) -> str:
     if not (recovery["raters"] == raters / 2).any():
-        return "How many raters are needed cannot be told, as half of them do not hold the items together."
+        return (
+            "How many raters are needed cannot be told. That takes two halves of the raters with about as many ratings,"
+            " each of which holds all items together. An item with very few ratings can be left out by exclude_items."
+        )
     axes = recovery["dimensions"].iloc[0]
     if not len(needed):
         return f"How many raters are needed cannot be told, as the {axes}-D spaces of two halves of them hardly agree."
     now = recovery.loc[recovery["raters"] == raters, "recovery"].item()
     clauses = []
-    for row in needed.itertuples():
+    for row in needed.drop_duplicates("raters", keep="last").itertuples():
         nearly = "at most" if row.recovery <= recovery["recovery"].iloc[0] else "about"
         clauses.append(f"{row.recovery:g} takes {nearly} {counted(row.raters, 'rater')}")
     return (

@@ -69,6 +69,7 @@ class Posterior(NamedTuple):
     rounds: int
     start: Start
     loss: float  # the mean logarithm of a rating's noise
+    weights: np.ndarray  # by pair: the precision of its pooled ratings
 
 
 def fit_likelihood(ratings: NumberedRatings, starts: Starts) -> Posterior:
@@ -128,7 +129,7 @@ def _fit_from(lines: Lines, ratings: NumberedRatings, starts: Starts, held: np.n
         has_stalled = rounds > _PATIENCE and losses[-_PATIENCE] - losses[-1] < _STALLED
         if has_stalled:  # on a line, the points can go round and round
             break
-    return Posterior(space, link, lines, rounds, start, _loss(ratings, lines))
+    return Posterior(space, link, lines, rounds, start, _loss(ratings, lines), weights)
 
 
 def _loss(ratings: NumberedRatings, lines: Lines) -> float:

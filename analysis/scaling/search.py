@@ -101,7 +101,7 @@ def _final(problem: Problem, entrants: Fits, seed: int, quick: bool) -> Solution
         rounds = count // 8 if axes == 1 else (count + _HEAT // 2) // _HEAT + 2 * close
         leaders = _explore(Batch(pairs, axes, SCREENING), finalists, rounds, generator(seed, axes))
     winner = _settle(problem, leaders, quick)
-    ends = np.concatenate([finalists.points, entrants.points[_LANES:]])
+    ends = np.concatenate([finalists.points[:_LANES], entrants.points[_LANES:]])
     agreeing = int((procrustes_distance(ends, winner.points[0]) < _SAME_CONFIGURATION).sum())
     return Solution(winner.points[0], float(np.sqrt(winner.losses[0])), max(agreeing, 1))
 

@@ -31,3 +31,16 @@ def error_covariances(moves: np.ndarray, free_raters: int) -> np.ndarray:
     usual = np.median(np.trace(own, axis1=1, axis2=2)) / axes * np.eye(axes)
     weight = 1 / (1 / free_raters + 1 / halves)
     return (weight * own + _WEIGHT_OF_THE_USUAL * usual) / (weight + _WEIGHT_OF_THE_USUAL)
+
+
+def raised_to(covariances: np.ndarray, least: np.ndarray) -> np.ndarray:
+    """Halves cannot show the error of an item that all of them know from the same few ratings.
+
+    So in any direction in which a covariance has under a third of the variance of `least`, it is raised, and the more
+    the less it has: from nothing to all of it.
+    """
+    root = np.linalg.cholesky(least)
+    inverse = np.linalg.inv(root)
+    shares, directions = np.linalg.eigh(inverse @ covariances @ inverse.mT)
+    back = root @ directions
+    return back * np.maximum(shares, 1 - 2 * shares)[:, None, :] @ back.mT

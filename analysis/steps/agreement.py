@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from analysis.cache import cached
+from analysis.fitting.screening import screen_raters
 from analysis.stats.correlation import spearman
 from analysis.stats.resamples import random_parts
 from analysis.stats.streams import stream
-from analysis.steps.screening import screen_raters
 from analysis.study.model import Study
 from analysis.study.ratings import Ratings
 

@@ -17,9 +17,10 @@ from analysis.study.model import Study
 
 FOLD_STARTS = 16
 SMALL_GAIN = 0.01  # a share of the best tau
-_CLOSE_CALL = 2  # the choice would be another if the allowance were so many times as large or as small
-_CLEAR = 4  # the same, for a choice that no further deal would change
+_CLOSE_CALL = 2  # a factor on the allowance
+_CLEAR = 4  # a choice that stands with this factor either way needs no further deal
 _MOST_TEST_PAIRS = 100_000
+_PAIRS_TO_TRUST_ONE_DEAL = 100
 _PURPOSE = "pairs"
 _MOST_DEALS, _PAIRS_OVER_DEALS = 5, 20_000
 
@@ -30,6 +31,7 @@ def held_out_pairs(
     """Refit every space without one fold of the pairs, and give Kendall's tau on that fold.
 
     Unless the choice of a dimensionality is clear, the pairs are dealt again: up to five times in a small study.
+    A likelihood fit turns reversed raters round and ignores careless ones, and `tau_screened` does the same.
     """
     study = study.under(n_folds=n_folds, seed=seed)
     used = study.parameters
@@ -53,10 +55,11 @@ def cross_validate(
         fold, usable = model.deal(n_folds, rng)
         scores = run_tasks(_score_fold, [(model, fold, at, dimensions, n_init, seed) for at in usable], n_jobs)
         rows += [(*row, deal + 1) for own in scores for row in own]
-        table = pd.DataFrame(rows, columns=["fold", "dimensions", "tau", "pairs", "deal"])
+        table = pd.DataFrame(rows, columns=["fold", "dimensions", "tau", "tau_screened", "pairs", "deal"])
         all_sound = pd.DataFrame({"dimensions": dimensions, "degenerate": False})
         choice = choose_dimensions(table, all_sound)
-        if not choice["chosen"].any() or _first_within(choice, _CLEAR) == _first_within(choice, 1 / _CLEAR):
+        is_clear = _first_within(choice, _CLEAR) == _first_within(choice, 1 / _CLEAR)
+        if not choice["chosen"].any() or (is_clear and model.units >= _PAIRS_TO_TRUST_ONE_DEAL):
             break
     return table
 
@@ -74,30 +77,35 @@ def p_tau_above(study: Study, held_out_tau: Any, bar: float) -> Any:
 
 
 def choose_dimensions(held_out_taus: pd.DataFrame, stress: pd.DataFrame) -> pd.DataFrame:
-    """Choose the fewest dimensions whose mean held-out tau is `behind` the best by no more than its `allowance`.
+    """Choose the fewest dimensions whose mean `tau_screened` is `behind` the best by no more than its `allowance`.
 
-    That is the standard error of the difference, or 1% of the best tau if that is more. `close` marks the others that
-    half or twice the allowance could choose. None is chosen if even the best does not beat chance. A degenerate space
-    is never chosen, and does not set the bar.
+    That is the standard error of the difference, or 1% of the best tau if that is more. `close` marks the others, from
+    the first that is within twice its allowance to the first within 0.5% of the best. None is chosen if even the best
+    does not beat chance. A degenerate space is never chosen, and does not set the bar.
     """
     scores = held_out_taus.astype(float)
     scores["test"] = scores.groupby("dimensions").cumcount()  # every space is scored on the same folds, in order
-    taus = scores.pivot(index="test", columns="dimensions", values="tau")
-    taus = taus.reindex(columns=stress["dimensions"])
+    as_given, taus = (
+        scores.pivot(index="test", columns="dimensions", values=column).reindex(columns=stress["dimensions"])
+        for column in ("tau", "tau_screened" if "tau_screened" in scores else "tau")
+    )
     deals = scores["deal"].nunique() if "deal" in scores else 1
     root_of_folds = np.sqrt(len(taus) / max(deals, 1))  # more deals of the same pairs are no more data
-    table = pd.DataFrame({"tau_held_out": taus.mean(), "standard_error": taus.std() / root_of_folds})
-    table = table.assign(degenerate=stress["degenerate"].to_numpy(), chosen=False, close=False)
+    table = pd.DataFrame({"tau_held_out": as_given.mean(), "standard_error": as_given.std() / root_of_folds})
+    table = table.assign(
+        degenerate=stress["degenerate"].to_numpy(), chosen=False, close=False, tau_screened=taus.mean()
+    )
     table["behind"] = table["allowance"] = np.nan
-    sound = table.loc[~table["degenerate"], "tau_held_out"].dropna()
+    sound = table.loc[~table["degenerate"], "tau_screened"].dropna()
     if len(sound):
         best = sound.idxmax()
         error = taus.sub(taus[best], axis=0).std() / root_of_folds
         table["behind"] = sound[best] - sound
         table["allowance"] = np.fmax(error[sound.index], SMALL_GAIN * abs(sound[best]))
         if _beats_chance(sound[best], held_out_taus):
-            fewest, chosen, most = (_first_within(table, times) for times in (_CLOSE_CALL, 1, 1 / _CLOSE_CALL))
-            table.loc[chosen, "chosen"] = True
+            table.loc[_first_within(table, 1), "chosen"] = True
+            fewest = _first_within(table, _CLOSE_CALL)
+            most = (table["behind"] <= SMALL_GAIN * sound[best] / _CLOSE_CALL).idxmax()
             table["close"] = table.index.isin(sound.loc[fewest:most].index) & ~table["chosen"]
     return table.reset_index()
 
@@ -138,8 +146,10 @@ def _p_above(tau: Any, bar: float, sizes: np.ndarray, spaces: int) -> Any:
 
 def _score_fold(
     model: SpaceModel, fold: np.ndarray, at: int, dimensions: list[int], n_init: int, seed: int
-) -> list[tuple[int, int, float, int]]:
+) -> list[tuple[Any, ...]]:
     fits = model.subset(np.flatnonzero(fold != at)).refit(dimensions, n_init, seed)
     held_out = np.flatnonzero(fold == at)
     test = model.subset(held_out[:: 1 + len(held_out) // _MOST_TEST_PAIRS])
-    return [(at + 1, axes, test.score(fit.points), len(held_out)) for axes, fit in fits.items()]
+    screened = test.screened()
+    pairs = max(round(len(held_out) * screened.units / test.units), 2)
+    return [(at + 1, axes, test.score(fit.points), screened.score(fit.points), pairs) for axes, fit in fits.items()]

@@ -9,6 +9,7 @@ from scipy.spatial.distance import pdist
 from analysis.cache import cached
 from analysis.fitting.model import SpaceModel
 from analysis.parallel import run_tasks
+from analysis.readers.errors import StudyError
 from analysis.stats.resamples import drawn_parts
 from analysis.stats.streams import stream
 from analysis.steps.dimensionality import FOLD_STARTS
@@ -18,6 +19,7 @@ from analysis.study.model import Study
 LEVELS = (0.9, 0.95, 0.99)
 _PARTS = (8, 4, 2)
 _SPLITS, _TRIES = 6, 30
+_UNEVEN = 2.2  # with more judgements than this in one group, the two say little about a group of either size
 _MULTIPLES = (1, 2, 4, 8)  # of the study's raters
 _LEAST_AGREEMENT = 0.2  # of two halves; a lower one is too near chance to project from
 _MOST_ITEMS = 1000  # whose distances are compared
@@ -37,8 +39,11 @@ def plan_raters(study: Study, dimensions: int, n_jobs: int = -1, *, seed: int | 
     """
     study = study.under(seed=seed)
     raters = len(study.require("raters"))
-    study.with_parameters(dimensions=dimensions)  # which refuses a space that the pairs cannot fix
-    measured = compare_groups(fitted_model(study, n_jobs), int(dimensions), seed=study.parameters.seed, n_jobs=n_jobs)
+    dimensions, *others = study.with_parameters(dimensions=dimensions).parameters.dimensions
+    if others:
+        raise StudyError("dimensions: raters are planned for one space at a time. Give one number.")
+    model = fitted_model(study, n_jobs).screened()
+    measured = compare_groups(model, dimensions, raters, seed=study.parameters.seed, n_jobs=n_jobs)
     halves = measured[(measured["raters"] == raters / 2) & (measured["recovery"] ** 2 >= _LEAST_AGREEMENT)]
     if not len(halves):
         return RaterPlan(measured, pd.DataFrame(columns=["dimensions", "recovery", "raters"]))
@@ -51,13 +56,13 @@ def plan_raters(study: Study, dimensions: int, n_jobs: int = -1, *, seed: int | 
 
 
 @cached
-def compare_groups(model: SpaceModel, axes: int, *, seed: int, n_jobs: int = -1) -> pd.DataFrame:
-    """A row for each size of group that holds the items together."""
+def compare_groups(model: SpaceModel, axes: int, raters: int, *, seed: int, n_jobs: int = -1) -> pd.DataFrame:
+    """A row for each size of group that can be compared. `raters` includes any that screening left out."""
     blocks = model.rater_blocks()
     sizes = [parts for parts in _PARTS if parts <= len(blocks)]
     found = run_tasks(_correlations, [(model, blocks, parts, axes, seed) for parts in sizes], n_jobs)
     rows = [
-        (axes, len(blocks) / parts, np.sqrt(np.mean(correlations).clip(min=0)), True)
+        (axes, raters / parts, np.sqrt(np.mean(correlations).clip(min=0)), True)
         for parts, correlations in zip(sizes, found, strict=True)
         if correlations
     ]
@@ -70,7 +75,7 @@ def _correlations(model: SpaceModel, blocks: np.ndarray, parts: int, axes: int, 
     for number in range(_TRIES):
         part = drawn_parts(blocks, parts, stream(seed, "recovery", parts, number))
         one, other = model.of_raters(part == 0), model.of_raters(part == 1)
-        if one is not None and other is not None:
+        if one is not None and other is not None and 1 / _UNEVEN <= one.judgements / other.judgements <= _UNEVEN:
             # Each has its own starts, or they would agree wherever the ratings say little.
             spaces = [own.refit([axes], FOLD_STARTS, seed + at)[axes].points for at, own in enumerate((one, other))]
             found.append(np.corrcoef([pdist(points[compared]) for points in spaces])[0, 1])

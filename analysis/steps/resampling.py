@@ -44,7 +44,7 @@ def resample_spaces(
     study = study.under(n_resamples=n_resamples, seed=seed)
     study.require("raters")
     used = study.parameters
-    model = fitted_model(study, n_jobs)
+    model = fitted_model(study, n_jobs).screened()
     return refit_resamples(model, spaces, n_resamples=used.n_resamples, seed=used.seed, n_jobs=n_jobs)
 
 
@@ -57,7 +57,7 @@ def refit_resamples(
     tasks = [
         (model, blocks, full, range(n_resamples)[at : at + _PER_TASK], seed) for at in range(0, n_resamples, _PER_TASK)
     ]
-    fits = [fit for part in run_tasks(_refit, tasks, n_jobs) for fit in part]
+    fits = [fit for part in run_tasks(_refit, tasks, n_jobs) for fit in part] if len(blocks) > 1 else []
     checked = sorted({fit.resample for fit in fits})[: max(2, int(n_resamples * _CHECKED_SHARE))]
     kept = [fit for fit in fits if fit.start == "warm"]
     kept += [fit for fit in fits if fit.start == "cold" and fit.resample in checked]

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from analysis.cache import cached
+from analysis.fitting.model import SpaceModel
 from analysis.fitting.selection import model_of
-from analysis.stats.resamples import error_covariances
+from analysis.stats.resamples import error_covariances, raised_to
 from analysis.steps.resampling import stacked
 from analysis.steps.robustness import refit_kappas
 from analysis.steps.spaces import Spaces, map_dimensions
@@ -27,28 +28,28 @@ def score_stability(
     `spread` is the root mean squared distance of an item from its mean position, in units of the space's radius.
     """
     study = study.under(C=C, class_share=class_share)
-    blocks = model_of(study).rater_blocks()
-    free_raters = len(blocks) - int(np.count_nonzero(np.bincount(blocks) > 1))  # a shared block has its own mean
     space = spaces[map_dimensions(spaces)].loc[study.items]
-    return measure_stability(refits, study.classes, space, free_raters=free_raters, C=study.parameters.C)
+    return measure_stability(model_of(study).screened(), refits, study.classes, space, C=study.parameters.C)
 
 
 @cached
 def measure_stability(
-    refits: pd.DataFrame, classes: pd.DataFrame, space: pd.DataFrame, *, free_raters: int, C: float
+    model: SpaceModel, refits: pd.DataFrame, classes: pd.DataFrame, space: pd.DataFrame, *, C: float
 ) -> Stability:
     checked = refits.loc[refits["start"] == "cold", "dimensions"].unique()
     rows = [_warm_beside_cold(refits, classes, axes, C) for axes in checked]
     check = pd.DataFrame(rows) if rows else pd.DataFrame(columns=["dimensions"])
-    return Stability(_ellipses(refits, space, free_raters), check)
+    return Stability(_ellipses(model, refits, space), check)
 
 
-def _ellipses(refits: pd.DataFrame, space: pd.DataFrame, free_raters: int) -> pd.DataFrame:
+def _ellipses(model: SpaceModel, refits: pd.DataFrame, space: pd.DataFrame) -> pd.DataFrame:
     items, axes = space.shape
     if not len(refits) or axes == 1:
         return pd.DataFrame(columns=["item", "var_1", "var_2", "cov"])
     moves = stacked(refits, "warm", axes, items) - space.to_numpy()
-    found = error_covariances(moves[..., :2], free_raters)
+    blocks = model.rater_blocks()
+    free_raters = len(blocks) - int(np.count_nonzero(np.bincount(blocks) > 1))  # a shared block has its own mean
+    found = raised_to(error_covariances(moves[..., :2], free_raters), model.least_errors(space.to_numpy(), 2))
     return pd.DataFrame({"item": space.index, "var_1": found[:, 0, 0], "var_2": found[:, 1, 1], "cov": found[:, 0, 1]})
 
 

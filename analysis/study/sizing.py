@@ -40,7 +40,7 @@ def sized_for_ratings(
     if not asked.dimensions and sound < _LONGEST_SWEEP:
         notes.append(
             f"The sweep stops at {sound}-D: more dimensions would leave fewer than two of the {pairs:,} rated pairs "
-            "to fix each coordinate."
+            "to fix each coordinate. To go further, set dimensions."
         )
     if asked.dimensions and max(asked.dimensions) > sound:
         notes.append(
