@@ -5,12 +5,14 @@ import tomllib
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.optimize import minimize
 from scipy.spatial.distance import pdist
 
 import analysis
 from analysis.report import findings
 from analysis.report.methods import methods_paragraph
 from analysis.report.saved_settings import settings_as_run
+from analysis.stats.patterns import strongest_pattern
 from analysis.steps.variants import variants_of
 from analysis.study.settings import Settings, read_toml
 from benchmarks.ratings import likelihood_fit, likeness, mean_matrix, simulated_ratings
@@ -133,3 +135,27 @@ def test_a_sparse_plane_is_not_left_folded():
     assert np.mean([likeness(likelihood_fit(one.table, 2).embedding_, one.points) for one in made]) > 0.92
     by_stress = [analysis.MDS(n_init=16, random_state=0).fit_transform(mean_matrix(one.table)) for one in made]
     assert np.mean([likeness(space, one.points) for space, one in zip(by_stress, made, strict=True)]) < 0.8
+
+
+@pytest.mark.parametrize("items", [12, 160])
+def test_the_strongest_pattern_is_the_best_of_all_layouts(items):
+    rng = np.random.default_rng(0)
+    first, second = np.triu_indices(items, 1)
+    values = rng.normal(size=len(first))
+
+    def covariation(flat):
+        layout = np.linalg.qr(flat.reshape(items, 2))[0]
+        return values @ pdist(layout, "sqeuclidean")
+
+    strongest = strongest_pattern(items, first, second, values, 2)
+    assert max(covariation(rng.normal(size=2 * items)) for _ in range(50)) < strongest
+    if items == 12:
+        assert -minimize(lambda flat: -covariation(flat), rng.normal(size=24)).fun == pytest.approx(strongest)
+    twice = strongest_pattern(items, np.tile(first, 2), np.tile(second, 2), np.tile(values, 2), 2)
+    assert twice == pytest.approx(2 * strongest)
+
+
+def test_ratings_too_sparse_for_stress_still_show_their_structure():
+    studies = [study_of({"ratings": simulated_ratings(100, 4, 30, 60, seed).table}) for seed in range(4)]
+    assert all(analysis.check_structure(study)["found"].item() for study in studies)
+    assert not all(analysis.check_structure(study.fitted_by("stress"))["found"].item() for study in studies)

@@ -13,7 +13,7 @@ from analysis.steps.directions import mean_kappas
 from analysis.steps.distances import best_baselines, plain_space_taus
 from analysis.steps.grades import FOUND, HOLDS, NOT_SHOWN, WEAK, grade_directions, reaches
 from analysis.steps.spaces import is_degenerate
-from analysis.steps.structure import has_structure
+from analysis.steps.structure import beside_shuffles, has_structure
 from analysis.study.chance import BEYOND_CHANCE
 from analysis.study.model import Study
 from analysis.wording import listing, number, p_value, told_apart
@@ -81,12 +81,11 @@ def _p(p: float, shuffles: int | None = None) -> str:
 
 
 def _distance(study: Study, axes: int, structure: pd.Series, taus: pd.Series) -> Verdict:
-    fit, by_chance = told_apart(structure["stress"], structure["stress_shuffled"])
     verdict = Verdict(
         "Distance tracks dissimilarity",
         f"a {structure['dimensions']}-D space fits the ratings better than it fits shuffled ones; out of sample, tau on"
         f" held-out pairs in {axes}-D is above 0 (each {_LEVEL})",
-        rerun=f"stress {fit}, against {by_chance} when shuffled, {_p(structure['p_value'], structure['shuffles'])}",
+        rerun=f"{beside_shuffles(structure)}, {_p(structure['p_value'], structure['shuffles'])}",
         verdict=_against_chance(structure["p_value"]),
     )
     if pd.isna(tau := taus["tau_held_out"]):

@@ -15,6 +15,7 @@ from analysis.scaling.flags import REVERSED
 from analysis.scaling.likelihood import fit_likelihood
 from analysis.scaling.procrustes import canonical
 from analysis.scaling.rating_start import Starts
+from analysis.stats.patterns import strongest_pattern
 from analysis.study.ratings import Ratings
 
 _STARTS_TO_FIND_A_CLUMP = 16
@@ -71,11 +72,12 @@ class LikelihoodModel(RatedModel):
     def set_apart(self, fit: Fit, seed: int) -> np.ndarray:
         """The prior keeps such items near, but an ordinal fit squeezes all others into a clump."""
         axes = fit.points.shape[1]
-        return strays(self._by_stress().refit([axes], _STARTS_TO_FIND_A_CLUMP, seed)[axes].points)
+        return strays(StressModel(self.ratings, self.pairs).refit([axes], _STARTS_TO_FIND_A_CLUMP, seed)[axes].points)
 
-    def for_shuffling(self, kept_items: np.ndarray, rng: np.random.Generator) -> StressModel:
-        """By stress, which is quick enough to be refitted a thousand times."""
-        return self.screened()._by_stress().for_shuffling(kept_items, rng)
-
-    def _by_stress(self) -> StressModel:
-        return StressModel(self.ratings, self.pairs)
+    def orderliness(self, axes: int, seed: int) -> float:
+        """The likelihood's gain as a space unfolds from one point. Stress misses much of it in sparse ratings."""
+        group = self._shuffled_together() + 1
+        values = self.ratings.dissimilarities
+        centred = values - (np.bincount(group, values) / np.bincount(group).clip(min=1))[group]
+        centred = (centred / np.ptp(values)).round(12) if np.ptp(values) else 0 * centred
+        return strongest_pattern(len(self.items), self.ratings.first, self.ratings.second, centred, axes)

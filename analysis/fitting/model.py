@@ -86,13 +86,11 @@ class SpaceModel(Protocol):
     def of_raters(self, is_kept: np.ndarray) -> Self | None:
         """The judgements of some raters alone. None if they cannot be fitted."""
 
-    def for_shuffling(self, kept_items: np.ndarray, rng: np.random.Generator) -> "Shuffleable":
-        """The judgements among some items, in a form that is quick to refit and that noise cannot fit perfectly."""
+    def for_shuffling(self, kept_items: np.ndarray, rng: np.random.Generator) -> Self:
+        """The judgements among some items, or a sample of them if they are very many."""
 
-
-class Shuffleable(SpaceModel, Protocol):
     def shuffled(self, rng: np.random.Generator) -> Self:
         """The same answers, given to other questions."""
 
-    def is_flat(self) -> bool:
-        """Whether the judgements are all alike, so that there is nothing to fit."""
+    def orderliness(self, axes: int, seed: int) -> float:
+        """How well the judgements suit any space, by a measure that is quick and that noise cannot max out."""

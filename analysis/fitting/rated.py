@@ -1,4 +1,4 @@
-"""What ratings can do as a `SpaceModel`, however they are fitted: be dealt into folds, scored and sampled."""
+"""What ratings can do as a `SpaceModel`, however they are fitted: be dealt, scored, sampled and shuffled."""
 
 from dataclasses import dataclass, replace
 from typing import Self
@@ -18,6 +18,9 @@ from analysis.stats.streams import deal
 from analysis.study.ratings import PairValues, Ratings
 from analysis.study.sizing import FEWEST_TEST_PAIRS
 from analysis.ties import tie_edges
+
+_MOST_RATINGS, _RATINGS_PER_ITEM = 200_000, 100  # a study with more than both is shuffled as a sample
+_FEWEST_TO_SHUFFLE = 5
 
 
 @dataclass(frozen=True)
@@ -79,6 +82,20 @@ class RatedModel:
             return None
         return model
 
+    def for_shuffling(self, kept_items: np.ndarray, rng: np.random.Generator) -> Self:
+        wanted = np.flatnonzero(kept_items[self.ratings.first] & kept_items[self.ratings.second])
+        most = max(_MOST_RATINGS, _RATINGS_PER_ITEM * len(self.items))
+        if len(wanted) > most:
+            wanted = np.sort(rng.choice(wanted, most, replace=False))
+        return self._of(self.ratings.subset(wanted) if len(wanted) else self.ratings)
+
+    def shuffled(self, rng: np.random.Generator) -> Self:
+        """Within raters, so that a rater's way of using the scale does not count as structure."""
+        group = self._shuffled_together()
+        values = np.empty_like(self.ratings.values)
+        values[np.argsort(group, kind="stable")] = self.ratings.values[np.argsort(group + rng.random(len(group)))]
+        return self._of(replace(self.ratings, values=values))
+
     def is_flat(self) -> bool:
         return len(tie_edges(np.sort(self.pairs.values))) < 3
 
@@ -88,6 +105,11 @@ class RatedModel:
         present, rater = np.unique(own.rater, return_inverse=True)
         keys = own.first.astype(np.int64) * len(own.items) + own.second
         return by_pair(own.items, pd.Index(present), keys, rater, (values - values.mean()) / values.std())
+
+    def _shuffled_together(self) -> np.ndarray:
+        """For each rating, its rater, or -1 if they have too few."""
+        rater = self.ratings.rater
+        return np.where(np.bincount(rater)[rater] < _FEWEST_TO_SHUFFLE, -1, rater)
 
     def _of(self, ratings: Ratings) -> Self:
         return replace(self, ratings=ratings, pairs=ratings.aggregate(self.aggregate))

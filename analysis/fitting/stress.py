@@ -12,13 +12,11 @@ from analysis.scaling.diagnostics import diagnose, strays
 from analysis.scaling.search import search
 
 _AUTOMATIC_LEVELS = ("ordinal", "interval", "ranks")
-_MOST_RATINGS, _RATINGS_PER_ITEM = 200_000, 100  # a study with more than both is shuffled as a sample
-_FEWEST_TO_SHUFFLE = 5  # raters with fewer ratings are shuffled together
 
 
 @dataclass(frozen=True)
 class StressModel(RatedModel):
-    """A `SpaceModel`, and a `Shuffleable`."""
+    """A `SpaceModel`."""
 
     method: ClassVar[str] = "stress"
 
@@ -44,19 +42,6 @@ class StressModel(RatedModel):
     def set_apart(self, fit: Fit, seed: int) -> np.ndarray:
         return strays(fit.points)
 
-    def for_shuffling(self, kept_items: np.ndarray, rng: np.random.Generator) -> Self:
-        """At the interval level, where near-zero stress is not easily had."""
-        wanted = np.flatnonzero(kept_items[self.ratings.first] & kept_items[self.ratings.second])
-        most = max(_MOST_RATINGS, _RATINGS_PER_ITEM * len(self.items))
-        if len(wanted) > most:
-            wanted = np.sort(rng.choice(wanted, most, replace=False))
-        sample = self.ratings.subset(wanted) if len(wanted) else self.ratings
-        return replace(self._of(sample), level="interval")
-
-    def shuffled(self, rng: np.random.Generator) -> Self:
-        """Within raters, so that a rater's way of using the scale does not count as structure."""
-        rater = self.ratings.rater
-        group = np.where(np.bincount(rater)[rater] < _FEWEST_TO_SHUFFLE, -1, rater)
-        values = np.empty_like(self.ratings.values)
-        values[np.argsort(group, kind="stable")] = self.ratings.values[np.argsort(group + rng.random(len(group)))]
-        return self._of(replace(self.ratings, values=values))
+    def orderliness(self, axes: int, seed: int) -> float:
+        """Minus the stress at the interval level, where near-zero stress is not easily had."""
+        return -1.0 if self.is_flat() else -replace(self, level="interval").refit([axes], 1, seed)[axes].stress

@@ -4,11 +4,11 @@ import pandas as pd
 
 from analysis.scaling.flags import CONSTANT, RANDOM, REVERSED
 from analysis.steps.spaces import fitted_level, set_apart
-from analysis.steps.structure import has_structure
+from analysis.steps.structure import beside_shuffles, has_structure
 from analysis.study.chance import BEYOND_CHANCE
 from analysis.study.model import Study
 from analysis.study.settings import Parameters
-from analysis.wording import listing, number, p_value, spans, told_apart
+from analysis.wording import listing, number, p_value, spans
 
 _FEW_PAIRS = 45  # those of ten items
 _OPPOSED = -0.3  # a correlation
@@ -27,11 +27,7 @@ SCALING = {
 
 def structure(table: pd.DataFrame) -> str:
     row = table.iloc[0]
-    fit, by_chance = told_apart(row["stress"], row["stress_shuffled"])
-    values = (
-        f"a {row['dimensions']}-D interval fit has a stress of {fit}, against {by_chance} for shuffled ratings"
-        f" ({p_value(row['p_value'], BEYOND_CHANCE, row['shuffles'])}"
-    )
+    values = f"{beside_shuffles(row)} ({p_value(row['p_value'], BEYOND_CHANCE, row['shuffles'])}"
     if row["items_left_out"]:
         values = f"without what was set apart, {values}"
     if has_structure(table):
@@ -138,10 +134,9 @@ def own_code(edited: list[str]) -> str:
 
 
 def search(stress: pd.DataFrame) -> str:
-    is_searched = (stress["method"] == "stress") | (stress["starts"] > 1)
-    if not len(
-        lonely := stress.loc[is_searched & (stress["starts_agreeing"] == 1) & ~stress["degenerate"], "dimensions"]
-    ):
+    """A likelihood fit takes only its start from the search, so there a lonely start means little."""
+    searched = stress[(stress["method"] == "stress") & ~stress["degenerate"]]
+    if not len(lonely := searched.loc[searched["starts_agreeing"] == 1, "dimensions"]):
         return ""
     return (
         f"In {spans(lonely)}, only one start reached the best configuration, so a better one may exist: raise n_init."

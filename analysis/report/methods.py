@@ -124,8 +124,11 @@ def _structure(tables: Tables) -> list[str]:
     what = (
         f"{row['ratings']:,} of the ratings" if row["ratings"] < len(study.require("ratings").values) else "the ratings"
     )
+    measure = f"the stress of a {row['dimensions']}-D interval fit to {what}"
+    if "strength" in row:
+        measure = f"the strongest {row['dimensions']}-D pattern in {what} (leading eigenvalues of their Laplacian)"
     sentences = [
-        f"To test for structure, the stress of a {row['dimensions']}-D interval fit to {what} was compared with that"
+        f"To test for structure, {measure} was compared with that"
         f" for {row['shuffles']} shuffles of them{' within raters' if study.has('raters') else ''}."
     ]
     if len(apart := study.items[set_apart(study, tables.table("item_stress"))]):
