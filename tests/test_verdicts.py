@@ -75,7 +75,7 @@ def test_held_out_tau_seldom_beats_zero_on_noise():
 @pytest.fixture(scope="module")
 def graded(tmp_path_factory):
     frames, rng = tables(80, raters=2, noise=0.8), np.random.default_rng(5)
-    frames["features"]["faint"] = frames["features"]["f0"] + rng.normal(scale=2.3, size=80)
+    frames["features"]["faint"] = frames["features"]["f0"] + rng.normal(scale=3, size=80)
     frames["features"]["random"] = rng.normal(size=80)
     study = study_of(frames, dimensions=[1, 2, 3], n_init=8, n_resamples=2)
     return analysis.Run(study, tmp_path_factory.mktemp("graded"))

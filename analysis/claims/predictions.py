@@ -127,7 +127,7 @@ def _size(axes: int, row: pd.Series) -> Verdict:
         f"in {axes}-D, items lie closer to their category's centre than with shuffled labels ({_LEVEL})",
         rerun=f"mean distance {size}, against {by_chance} when shuffled, {_p(row['size_p'], row['shuffles'])}",
         verdict=_against_chance(row["size_p"]),
-        effect=_change(row["size"] / row["size_shuffled"], "smaller", "larger"),
+        effect=_change(row["size"] / row["size_shuffled"] if row["size_shuffled"] else 1, "smaller", "larger"),
     )
 
 
