@@ -19,6 +19,7 @@ from .report.build import build_report as build_report
 from .report.notebook import open_run as open_run
 from .report.parameters import default as default
 from .run import Run as Run
+from .scaling.choice_estimator import ChoiceMDS as ChoiceMDS
 from .scaling.classical import classical_scaling as classical_scaling
 from .scaling.diagnostics import shepard as shepard
 from .scaling.diagnostics import stress as stress

@@ -5,7 +5,7 @@ import runpy
 import shutil
 from pathlib import Path
 
-from benchmarks import calibration, hyperplanes, pictures, product, ratings, sampling, scaling, terms
+from benchmarks import calibration, choices, hyperplanes, pictures, product, ratings, sampling, scaling, terms
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 SECTIONS = {
@@ -18,6 +18,7 @@ SECTIONS = {
     "dimensions": sampling.dimensions,
     "regions": sampling.regions,
     "planning": sampling.planning,
+    "many-choices": choices.large,
     "svm": hyperplanes.svm,
     "learners": hyperplanes.learners,
     "terms": terms.terms,
@@ -29,14 +30,16 @@ SECTIONS = {
     "outside": lambda: scaling.outside(options.outside),
     "raters": lambda: ratings.held_out_raters(options.outside, trial),
     "rocks": lambda: ratings.rocks(options.outside, trial),
+    "choices": lambda: choices.beside_cblearn(options.outside, options.cblearn),
     "pictures": lambda: pictures.pictures(options.outside),
 }
-NEED_OUTSIDE, NEED_R = {"outside", "raters", "rocks", "pictures"}, {"sweep", "sizes", "outside", "raters"}
+NEED_OUTSIDE, NEED_R = {"outside", "raters", "rocks", "choices", "pictures"}, {"sweep", "sizes", "outside", "raters"}
 
 if __name__ == "__main__":
     parser.add_argument("sections", nargs="*", metavar="SECTION", help=f"any of {', '.join(SECTIONS)}; by default all")
     parser.add_argument("--outside", type=Path, help="a folder with rocks/, colours/, mur92/ and the other sets")
     parser.add_argument("--plot", type=Path, help="where to save the plot of time against items")
+    parser.add_argument("--cblearn", type=Path, help="the Python of an environment that has cblearn, for choices")
     parser.add_argument("--trial", help="a Python file whose fit_ratings is a further peer for raters and rocks")
     options = parser.parse_args()
     trial = runpy.run_path(options.trial)["fit_ratings"] if options.trial else None
@@ -45,5 +48,7 @@ if __name__ == "__main__":
             parser.error(f"{name} is not a section, or needs --outside")
         if name in NEED_R and not shutil.which("Rscript"):
             print(f"\nSkipped {name}: it needs R with vegan, such as Debian's r-cran-vegan.")
+        elif name == "choices" and not options.cblearn:
+            print("\nSkipped choices: it needs --cblearn.")
         else:
             SECTIONS[name]()

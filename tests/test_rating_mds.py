@@ -197,7 +197,7 @@ SOUND = every_pair(np.arange(10.0), 5)
         (SOUND.assign(rating=np.nan), {}, "at least 3 items"),
         (pd.concat([SOUND, SOUND.assign(item_b=SOUND["item_a"], rating=[0, 1] * 5)]), {}, "are not similarities"),
         (SOUND.assign(rating=3), {}, "All ratings are equal"),
-        (SOUND.assign(rater=[None] + ["a"] * 9), {}, "has a rating, but no rater"),
+        (SOUND.assign(rater=[None] + ["a"] * 9), {}, "has a blank in the column rater"),
         (SOUND.astype({"item_a": str}), {}, "both as a number and as text"),
         (pd.concat([SOUND, SOUND + 10]), {}, "not connected"),
         (pd.concat([SOUND, SOUND[["rating"]]], axis=1), {}, "occurs twice"),

@@ -1,4 +1,4 @@
-"""Matching the rows and columns of DataFrames by their labels."""
+"""Numbering labels, and matching the rows and columns of DataFrames by them."""
 
 from typing import Any
 
@@ -42,3 +42,27 @@ def in_order_of(items: pd.Index, labels: pd.Index, what: str) -> np.ndarray:
     if len(items) == len(labels) and (is_default(items) or is_default(labels)):
         return np.arange(len(items))
     raise ValueError(f"The item {items[found.argmin()]!r} is not in {what}.")
+
+
+def numbered_labels(*columns: pd.Series) -> tuple[list[np.ndarray], pd.Index]:
+    """Each column's entries as positions among the sorted distinct entries of all."""
+    codes, distinct = zip(*(pd.factorize(column) for column in columns), strict=True)
+    for column, own in zip(columns, codes, strict=True):
+        if (own < 0).any():
+            raise ValueError(f"The row {column.index[own.argmin()]} has a blank in the column {column.name}.")
+    names = pd.Index(pd.factorize(np.concatenate([own.to_numpy(object) for own in distinct]), sort=True)[1].tolist())
+    if (as_text := names.astype(str)).has_duplicates:
+        raise ValueError(f"{as_text[as_text.duplicated()][0]} occurs both as a number and as text. Use one type.")
+    return [names.get_indexer(own)[code] for code, own in zip(codes, distinct, strict=True)], names
+
+
+def known_positions(column: pd.Series, among: pd.Index) -> np.ndarray:
+    """As `label_positions`, for a long column in which labels repeat."""
+    codes, distinct = pd.factorize(column, use_na_sentinel=False)
+    return label_positions(distinct, among)[codes]
+
+
+def refuse_misnamed_raters(table: pd.DataFrame) -> None:
+    for name in table.columns:
+        if "rater" not in table and str(name).strip().lower() in ("rater", "raters", "participant", "subject"):
+            raise ValueError(f"Rename the column {name!r} to 'rater', or drop it to fit without raters.")

@@ -10,12 +10,21 @@ import numpy as np
 
 from analysis.scaling.diagnostics import radius
 from analysis.scaling.dissent import equal_slopes, has_sidelined_a_view
-from analysis.scaling.kernels.layout import EXACT, Coordinates, Descent, PooledPairs
-from analysis.scaling.kernels.lbfgs import advance
-from analysis.scaling.kernels.likelihood import add_information, distance_variances, measure_pairs
+from analysis.scaling.kernels.layout import PooledPairs
 from analysis.scaling.link import Link, fit_link
+from analysis.scaling.posterior import (
+    AXES_WITH_LOCAL_MINIMA,
+    ROOM,
+    VANISHED,
+    Space,
+    descend,
+    first_guess,
+    has_settled,
+    on_principal_axes,
+    with_uncertainty,
+)
 from analysis.scaling.raters import Lines, first_lines, fit_lines
-from analysis.scaling.rating_start import AXES_WITH_LOCAL_MINIMA, Start, Starts
+from analysis.scaling.rating_start import Start, Starts
 from analysis.scaling.rating_table import NumberedRatings
 
 _FEWEST_ROUNDS, _MOST_ROUNDS = 3, 60
@@ -23,43 +32,10 @@ _STEPS_PER_ROUND = 8
 _SETTLED = 0.02  # the mean squared move of a coordinate in one round, in units of its variance
 _STILL_FALLING = 0.03  # of the loss, in one round
 _PATIENCE, _STALLED = 10, 0.002  # so many rounds, and the fall of the loss over them
-_VANISHED = 1e-3
-_OWN_PRIOR = 0.7  # how far each axis's prior follows that axis alone, and not all of them
-_FIRST_DOUBT = 0.05  # the share of the space's variance that is uncertain, before anything is known
 _MOST_DOUBT = 0.2  # with more, a small study's points and link would shrink each other to nothing
 _NOISE_RANGE = (0.3, 3.0)  # of one part of the scale, against the average
 _REVERSED_TO_SPOIL_A_START = 0.1  # a share of the ratings
 _APART = 0.5  # for each standard deviation of a rating's noise
-_ROOM = 2  # further axes, in which items can pass each other
-
-
-class Space(NamedTuple):
-    points: np.ndarray  # items × axes
-    variances: np.ndarray  # of each coordinate
-    distances: np.ndarray  # by pair
-    distance_variances: np.ndarray
-    apart: float  # the distance between two items on one point, which enters every distance as a further axis
-
-    def at_unit_size(self) -> "Space":
-        """The link takes over the scale, so the points and their uncertainty keep a mean square of 1."""
-        square = (self.points**2 + self.variances).mean(axis=0).sum()
-        size = np.sqrt(square)
-        return Space(
-            self.points / size,
-            self.variances / square,
-            self.distances / size,
-            self.distance_variances / square,
-            self.apart / size,
-        )
-
-    def prior_precision(self) -> np.ndarray:
-        by_axis = (self.points**2 + self.variances).mean(axis=0)
-        return 1 / (_OWN_PRIOR * by_axis + (1 - _OWN_PRIOR) * by_axis.mean())
-
-    def through(self, link: Link) -> tuple[np.ndarray, np.ndarray]:
-        """By pair: the link's value, and the variance of that."""
-        fitted, slopes = link.at(self.distances)
-        return fitted, slopes**2 * self.distance_variances
 
 
 class Posterior(NamedTuple):
@@ -75,8 +51,8 @@ class Posterior(NamedTuple):
 def fit_likelihood(ratings: NumberedRatings, starts: Starts) -> Posterior:
     """`ratings.values` are dissimilarities with a mean of 0 and a variance of 1."""
     fit = _right_way_round(ratings, starts)
-    if starts.given is None and starts.axes <= AXES_WITH_LOCAL_MINIMA and starts.axes + _ROOM < len(ratings.items):
-        roomy = _right_way_round(ratings, starts._replace(axes=starts.axes + _ROOM, n_init=1))
+    if starts.given is None and starts.axes <= AXES_WITH_LOCAL_MINIMA and starts.axes + ROOM < len(ratings.items):
+        roomy = _right_way_round(ratings, starts._replace(axes=starts.axes + ROOM, n_init=1))
         flattened = _fit_from(roomy.lines, ratings, starts._replace(given=roomy.space.points[:, : starts.axes]))
         if flattened.loss < fit.loss:
             fit = flattened._replace(start=fit.start)
@@ -100,20 +76,19 @@ def _fit_from(lines: Lines, ratings: NumberedRatings, starts: Starts, held: np.n
     by_pair = np.bincount(ratings.pair)
     means, weights, _ = lines.weighing(held).pooled(ratings, np.zeros(len(by_pair)))
     start = starts.best(ratings, means, weights)
-    space = _first_guess(ratings, np.ascontiguousarray(start.points), _apart(lines))
+    space = first_guess(ratings.first, ratings.second, np.ascontiguousarray(start.points), _apart(lines))
     link = fit_link(space.distances, space.distance_variances, means, weights, lines.noise.mean())
     losses = []
     for rounds in range(1, _MOST_ROUNDS + 1):
         ends = len(ratings.items), ratings.first, ratings.second
         pairs = PooledPairs(*ends, means, weights, link.pieces, link.step, space.prior_precision(), _apart(lines))
         if rounds == 1:
-            space = _with_uncertainty(pairs, space.points)
-        moved = _descend(pairs, space.points, space.variances)
-        if radius(moved) < _VANISHED:  # the ratings say nothing, and only the prior pulls
+            space = with_uncertainty(pairs, space.points, _MOST_DOUBT)
+        moved = descend(pairs, space, _STEPS_PER_ROUND)
+        if radius(moved) < VANISHED:
             break
-        same_size = moved * radius(space.points) / radius(moved)  # the link takes over any change of size
-        points_have_settled = np.mean((same_size - space.points) ** 2 / space.variances) < _SETTLED
-        space = _with_uncertainty(pairs, _on_principal_axes(moved))
+        points_have_settled = has_settled(space, moved, _SETTLED)
+        space = with_uncertainty(pairs, on_principal_axes(moved), _MOST_DOUBT)
 
         fitted, doubt = space.through(link)
         fitted -= np.average(fitted, weights=by_pair)  # or the link and the offsets could drift apart
@@ -139,36 +114,6 @@ def _loss(ratings: NumberedRatings, lines: Lines) -> float:
 def _apart(lines: Lines) -> float:
     """Items differ in ways that the space misses. Without that, the cusp of a distance at 0 welds alike items."""
     return _APART * np.sqrt(np.median(lines.noise))
-
-
-def _first_guess(ratings: NumberedRatings, points: np.ndarray, apart: float) -> Space:
-    variance = _FIRST_DOUBT / points.shape[1]
-    distances = np.empty(len(ratings.first))
-    measure_pairs(ratings.first, ratings.second, points, apart, distances)
-    return Space(points, np.full(points.shape, variance), distances, np.full(len(distances), 2 * variance), apart)
-
-
-def _descend(pairs: PooledPairs, points: np.ndarray, variances: np.ndarray) -> np.ndarray:
-    work = Coordinates(np.empty(points.shape), np.empty(points.shape), np.sqrt(variances))
-    state = Descent.allocate(points.size, EXACT)
-    state.trial.numbers[:, 0] = (points / work.units).ravel()
-    advance(pairs, work, state, 0, _STEPS_PER_ROUND, 1e-9, 0.0)
-    return state.position.numbers.reshape(points.shape) * work.units
-
-
-def _on_principal_axes(points: np.ndarray) -> np.ndarray:
-    centred = points - points.mean(axis=0)
-    return centred @ np.linalg.eigh(centred.T @ centred)[1][:, ::-1]
-
-
-def _with_uncertainty(pairs: PooledPairs, points: np.ndarray) -> Space:
-    information = np.tile(pairs.precision, (len(points), 1))
-    distances, of_distances = np.empty((2, len(pairs.first)))
-    add_information(pairs, points, distances, information)
-    variances = 1 / information
-    variances *= min(1, _MOST_DOUBT * (points**2).sum() / variances.sum())
-    distance_variances(pairs, points, variances, distances, of_distances)
-    return Space(points, variances, distances, of_distances, pairs.apart)
 
 
 def _noise_along_scale(fitted: np.ndarray, squares: np.ndarray, counts: np.ndarray) -> np.ndarray:

@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 from analysis.scaling.diagnostics import radius
 from analysis.scaling.flags import flags, self_checks
 from analysis.scaling.halves import is_high_among
-from analysis.scaling.labels import label_positions
+from analysis.scaling.labels import known_positions
 from analysis.scaling.likelihood import fit_likelihood
 from analysis.scaling.link import Link
 from analysis.scaling.procrustes import with_fixed_signs
@@ -206,8 +206,7 @@ class RatingMDS(BaseEstimator):
         """For each row, the number of its rater, or -1 for a new one. The rater 7 is also "7"."""
         if "rater" not in table:
             return np.full(len(table), -1)
-        codes, distinct = pd.factorize(table["rater"], use_na_sentinel=False)
-        return label_positions(distinct, self.raters_.index)[codes]
+        return known_positions(table["rater"], self.raters_.index)
 
     def _describe_raters(
         self, ratings: NumberedRatings, lines: Lines, fitted: np.ndarray, doubt: np.ndarray

@@ -6,12 +6,11 @@ import numpy as np
 
 from analysis.scaling.classical import classical_start
 from analysis.scaling.descent import normalised
+from analysis.scaling.posterior import AXES_WITH_LOCAL_MINIMA
 from analysis.scaling.problem import Problem
 from analysis.scaling.rating_table import NumberedRatings
 from analysis.scaling.search import search
 from analysis.scaling.validation import RatedPairs
-
-AXES_WITH_LOCAL_MINIMA = 3
 
 
 class Start(NamedTuple):

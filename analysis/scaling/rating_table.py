@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from analysis.scaling.labels import numbered_labels, refuse_misnamed_raters
 from analysis.scaling.validation import why_disconnected
 
 ENDS = ("item_a", "item_b")
@@ -28,9 +29,9 @@ class NumberedRatings(NamedTuple):
 def numbered(table: Any) -> NumberedRatings:
     """Blank ratings are left out. Those of an item against itself say nothing about the space, and are kept apart."""
     table = rated_rows(table)
-    (one, other), items = _numbers(table[ENDS[0]], table[ENDS[1]])
+    (one, other), items = numbered_labels(table[ENDS[0]], table[ENDS[1]])
     if "rater" in table:
-        (rater,), raters = _numbers(table["rater"])
+        (rater,), raters = numbered_labels(table["rater"])
     else:
         rater, raters = np.zeros(len(table), np.intp), pd.Index([])
     kept = np.flatnonzero(one != other)
@@ -70,9 +71,7 @@ def with_columns(table: Any, *names: str) -> pd.DataFrame:
             )
     for name in table.columns[table.columns.duplicated()].intersection([*names, "rater"]):
         raise ValueError(f"The column {name} occurs twice.")
-    for name in table.columns:
-        if "rater" not in table and str(name).strip().lower() in ("rater", "raters", "participant", "subject"):
-            raise ValueError(f"Rename the column {name!r} to 'rater', or drop it to fit without raters.")
+    refuse_misnamed_raters(table)
     return table
 
 
@@ -86,18 +85,6 @@ def rated_rows(table: Any) -> pd.DataFrame:
     if np.isinf(values).any():
         raise ValueError("A rating is infinite. Use NaN for one that is missing.")
     return table[~np.isnan(values)] if np.isnan(values).any() else table
-
-
-def _numbers(*columns: pd.Series) -> tuple[list[np.ndarray], pd.Index]:
-    """Each column's entries as positions among the sorted distinct entries of all."""
-    codes, distinct = zip(*(pd.factorize(column) for column in columns), strict=True)
-    for column, own in zip(columns, codes, strict=True):
-        if (own < 0).any():
-            raise ValueError(f"The row {column.index[own.argmin()]!r} has a rating, but no {column.name}.")
-    names = pd.Index(pd.factorize(np.concatenate([own.to_numpy(object) for own in distinct]), sort=True)[1].tolist())
-    if (as_text := names.astype(str)).has_duplicates:
-        raise ValueError(f"{as_text[as_text.duplicated()][0]} occurs both as a number and as text. Use one type.")
-    return [names.get_indexer(own)[code] for code, own in zip(codes, distinct, strict=True)], names
 
 
 def _in_order(keys: np.ndarray, values: np.ndarray) -> np.ndarray:

@@ -84,7 +84,7 @@ def _with_matched_columns(table: pd.DataFrame, name: str) -> pd.DataFrame:
     raise ValueError(f"The {name} have a row {rows[found.argmin()]!r}, but no such column.")
 
 
-def why_disconnected(labels: pd.Index, first: np.ndarray, second: np.ndarray) -> str | None:
+def why_disconnected(labels: pd.Index, first: np.ndarray, second: np.ndarray, link: str = "rated pair") -> str | None:
     """What keeps these distinct pairs from tying all items into one space, if anything does."""
     count = len(labels)
     if len(first) > (count - 1) * (count - 2) // 2:  # too many pairs to leave any item out
@@ -94,10 +94,10 @@ def why_disconnected(labels: pd.Index, first: np.ndarray, second: np.ndarray) ->
     if len(sizes) == 1:
         return None
     if np.sort(sizes)[-2] == 1:
-        return f"These items have no rated pair: {listing(labels[sizes[group_of] == 1])}. Rate them or remove them."
+        return f"These items have no {link}: {listing(labels[sizes[group_of] == 1])}. Rate them or remove them."
     largest = group_of == sizes.argmax()
     return (
-        f"The items are not connected: no rated pair links {listing(labels[largest])} with {listing(labels[~largest])}."
+        f"The items are not connected: no {link} links {listing(labels[largest])} with {listing(labels[~largest])}."
         f" They fall into {len(sizes):,} groups, of {listing(np.sort(sizes)[::-1], 10)} items. Rate some pairs across"
         " the groups, or analyse the largest alone."
     )

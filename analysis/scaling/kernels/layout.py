@@ -75,6 +75,24 @@ class PooledPairs(NamedTuple):
     apart: float  # the distance between two items on one point
 
 
+class CountedChoices(NamedTuple):
+    """The distinct trials for a fit of choices, with the room that one evaluation works in."""
+
+    items: int
+    first: np.ndarray  # by pair, uint32
+    second: np.ndarray
+    offered: np.ndarray  # trials × options: the numbers of pairs, in the order of choice, uint32
+    rater: np.ndarray  # by trial, uint32
+    counts: np.ndarray
+    ranked: int  # how many of a trial's options were chosen, one after another
+    consistency: np.ndarray  # by rater
+    precision: np.ndarray  # of the prior, by axis
+    apart: float
+    distances: np.ndarray  # by pair
+    pulls: np.ndarray
+    shares: np.ndarray  # by option
+
+
 class Coordinates(NamedTuple):
     """What one evaluation of the likelihood works in. Each is items × axes."""
 

@@ -15,31 +15,49 @@ def loss_and_gradient(
 
     `position` holds each coordinate in units of its own uncertainty, in which the curvature is the same for all.
     """
+    loss = unpack_with_prior(pairs.precision, work, position)
+    for pair in range(len(pairs.first)):
+        i, j = pairs.first[pair], pairs.second[pair]
+        distance = distance_between(work.points, i, j, pairs.apart)
+        fitted, slope = link_at(pairs.link, pairs.link_step, distance)
+        pull = pairs.weights[pair] * (fitted - pairs.means[pair])
+        loss += pull * (fitted - pairs.means[pair])
+        add_pull(work, i, j, pull * slope / distance)
+    write_gradient(work, gradient)
+    return filled(position, loss / pairs.items)
+
+
+@kernel
+def unpack_with_prior(precision: np.ndarray, work: Coordinates, position: LaneArray) -> float:
+    """Set the points, and the prior's forces on them. Returns the prior's part of the loss."""
     points, forces, units = work
     items, axes = points.shape
-    steps, slopes = by_lane(position), by_lane(gradient)
+    steps = by_lane(position)
     loss = 0.0
     for item in range(items):
         for axis in range(axes):
             value = steps[item * axes + axis, 0] * units[item, axis]
             points[item, axis] = value
-            forces[item, axis] = pairs.precision[axis] * value
-            loss += pairs.precision[axis] * value * value
-    for pair in range(len(pairs.first)):
-        i, j = pairs.first[pair], pairs.second[pair]
-        distance = distance_between(points, i, j, pairs.apart)
-        fitted, slope = link_at(pairs.link, pairs.link_step, distance)
-        pull = pairs.weights[pair] * (fitted - pairs.means[pair])
-        loss += pull * (fitted - pairs.means[pair])
-        tension = pull * slope / distance
-        for axis in range(np.uint64(axes)):
-            force = tension * (points[i, axis] - points[j, axis])
-            forces[i, axis] += force
-            forces[j, axis] -= force
+            forces[item, axis] = precision[axis] * value
+            loss += precision[axis] * value * value
+    return loss
+
+
+@kernel
+def add_pull(work: Coordinates, i: int, j: int, tension: float) -> None:
+    for axis in range(np.uint64(work.points.shape[1])):
+        force = tension * (work.points[i, axis] - work.points[j, axis])
+        work.forces[i, axis] += force
+        work.forces[j, axis] -= force
+
+
+@kernel
+def write_gradient(work: Coordinates, gradient: LaneArray) -> None:
+    items, axes = work.points.shape
+    slopes = by_lane(gradient)
     for item in range(items):
         for axis in range(axes):
-            slopes[item * axes + axis, 0] = 2 * forces[item, axis] * units[item, axis] / items
-    return filled(position, loss / items)
+            slopes[item * axes + axis, 0] = 2 * work.forces[item, axis] * work.units[item, axis] / items
 
 
 @kernel

@@ -5,10 +5,14 @@ from typing import Any
 from numba.extending import overload
 
 from analysis.compiled.jit import OPTIONS
-from analysis.scaling.kernels import likelihood, stress
-from analysis.scaling.kernels.layout import Pairs, PooledPairs
+from analysis.scaling.kernels import choices, likelihood, stress
+from analysis.scaling.kernels.layout import CountedChoices, Pairs, PooledPairs
 
-_LOSSES = {Pairs: stress.loss_and_gradient, PooledPairs: likelihood.loss_and_gradient}
+_LOSSES = {
+    Pairs: stress.loss_and_gradient,
+    PooledPairs: likelihood.loss_and_gradient,
+    CountedChoices: choices.loss_and_gradient,
+}
 
 
 def loss_and_gradient(problem: Any, work: Any, position: Any, gradient: Any, slack: float) -> Any:

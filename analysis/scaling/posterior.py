@@ -1,0 +1,86 @@
+"""A space with the uncertainty of each coordinate, and the steps that every likelihood fit takes with it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from analysis.scaling.diagnostics import radius
+from analysis.scaling.kernels.layout import EXACT, Coordinates, CountedChoices, Descent, PooledPairs
+from analysis.scaling.kernels.lbfgs import advance
+from analysis.scaling.kernels.likelihood import add_information, distance_variances, measure_pairs
+from analysis.scaling.link import Link
+
+VANISHED = 1e-3  # a radius, at which the judgements say nothing and only the prior pulls
+AXES_WITH_LOCAL_MINIMA = 3
+ROOM = 2  # further axes, in which items can pass each other
+_OWN_PRIOR = 0.7  # how far each axis's prior follows that axis alone, and not all of them
+_FIRST_DOUBT = 0.05  # the share of the space's variance that is uncertain, before anything is known
+
+
+class Space(NamedTuple):
+    points: np.ndarray  # items × axes
+    variances: np.ndarray  # of each coordinate
+    distances: np.ndarray  # by pair
+    distance_variances: np.ndarray
+    apart: float  # the distance between two items on one point, which enters every distance as a further axis
+
+    def size(self) -> float:
+        return np.sqrt((self.points**2 + self.variances).mean(axis=0).sum())
+
+    def at_unit_size(self) -> "Space":
+        """The link takes over the scale, so the points and their uncertainty keep a mean square of 1."""
+        size = self.size()
+        square = size**2
+        return Space(
+            self.points / size,
+            self.variances / square,
+            self.distances / size,
+            self.distance_variances / square,
+            self.apart / size,
+        )
+
+    def prior_precision(self) -> np.ndarray:
+        by_axis = (self.points**2 + self.variances).mean(axis=0)
+        return 1 / (_OWN_PRIOR * by_axis + (1 - _OWN_PRIOR) * by_axis.mean())
+
+    def through(self, link: Link) -> tuple[np.ndarray, np.ndarray]:
+        """By pair: the link's value, and the variance of that."""
+        fitted, slopes = link.at(self.distances)
+        return fitted, slopes**2 * self.distance_variances
+
+
+def first_guess(first: np.ndarray, second: np.ndarray, points: np.ndarray, apart: float) -> Space:
+    variance = _FIRST_DOUBT / points.shape[1]
+    distances = np.empty(len(first))
+    measure_pairs(first, second, points, apart, distances)
+    return Space(points, np.full(points.shape, variance), distances, np.full(len(distances), 2 * variance), apart)
+
+
+def descend(problem: PooledPairs | CountedChoices, space: Space, steps: int) -> np.ndarray:
+    points = space.points
+    work = Coordinates(np.empty(points.shape), np.empty(points.shape), np.sqrt(space.variances))
+    state = Descent.allocate(points.size, EXACT)
+    state.trial.numbers[:, 0] = (points / work.units).ravel()
+    advance(problem, work, state, 0, steps, 1e-9, 0.0)
+    return state.position.numbers.reshape(points.shape) * work.units
+
+
+def has_settled(space: Space, moved: np.ndarray, bound: float) -> bool:
+    """Whether the coordinates' mean squared move, in units of their variances, is below the bound."""
+    same_size = moved * radius(space.points) / radius(moved)  # the link takes over any change of size
+    return bool(np.mean((same_size - space.points) ** 2 / space.variances) < bound)
+
+
+def on_principal_axes(points: np.ndarray) -> np.ndarray:
+    centred = points - points.mean(axis=0)
+    return centred @ np.linalg.eigh(centred.T @ centred)[1][:, ::-1]
+
+
+def with_uncertainty(pairs: PooledPairs, points: np.ndarray, most_doubt: float) -> Space:
+    information = np.tile(pairs.precision, (len(points), 1))
+    distances, of_distances = np.empty((2, len(pairs.first)))
+    add_information(pairs, points, distances, information)
+    variances = 1 / information
+    variances *= min(1, most_doubt * (points**2).sum() / variances.sum())
+    distance_variances(pairs, points, variances, distances, of_distances)
+    return Space(points, variances, distances, of_distances, pairs.apart)
