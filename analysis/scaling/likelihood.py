@@ -35,6 +35,8 @@ _PATIENCE, _STALLED = 10, 0.002  # so many rounds, and the fall of the loss over
 _MOST_DOUBT = 0.2  # with more, a small study's points and link would shrink each other to nothing
 _NOISE_RANGE = (0.3, 3.0)  # of one part of the scale, against the average
 _REVERSED_TO_SPOIL_A_START = 0.1  # a share of the ratings
+_LEAST_SLOPE = 0.35  # of the link, as a share of the best straight line's
+_CLEAR_MISFIT = 0.2  # of the noise's variance
 _APART = 0.5  # for each standard deviation of a rating's noise
 
 
@@ -97,7 +99,8 @@ def _fit_from(lines: Lines, ratings: NumberedRatings, starts: Starts, held: np.n
         weights /= _noise_along_scale(fitted, squares, by_pair)
 
         space = space.at_unit_size()
-        link = fit_link(space.distances, space.distance_variances, means, weights, lines.noise.mean())
+        least_share = _least_slope(fitted, means, weights)
+        link = fit_link(space.distances, space.distance_variances, means, weights, lines.noise.mean(), least_share)
         losses.append(_loss(ratings, lines))
         if rounds >= _FEWEST_ROUNDS and points_have_settled and losses[-2] - losses[-1] < _STILL_FALLING:
             break
@@ -109,6 +112,15 @@ def _fit_from(lines: Lines, ratings: NumberedRatings, starts: Starts, held: np.n
 
 def _loss(ratings: NumberedRatings, lines: Lines) -> float:
     return float(np.log(lines.noise) @ ratings.counts / len(ratings.values))
+
+
+def _least_slope(fitted: np.ndarray, means: np.ndarray, weights: np.ndarray) -> float:
+    """With too few dimensions the link would go flat, and nothing would arrange the far items.
+
+    That shows as pairs that miss the link by more than their noise. Where they do not, a flat link is the truth.
+    """
+    misfit = np.mean(weights * (means - fitted) ** 2) - 1
+    return _LEAST_SLOPE * float(np.clip(misfit / _CLEAR_MISFIT, 0, 1))
 
 
 def _apart(lines: Lines) -> float:

@@ -32,11 +32,17 @@ class Link(NamedTuple):
 
 
 def fit_link(
-    distances: np.ndarray, variances: np.ndarray, means: np.ndarray, weights: np.ndarray, noise: float
+    distances: np.ndarray,
+    variances: np.ndarray,
+    means: np.ndarray,
+    weights: np.ndarray,
+    noise: float,
+    least_share: float = 0,
 ) -> Link:
     """The curve with the least expected squared error, where each distance is known only up to its variance.
 
     Uncertain distances flatten it, and a flatter curve leaves more to the prior. So the data set the prior's strength.
+    Its slope is nowhere below `least_share` of the best straight line's.
     """
     bins = (distances * (_BINS / distances.max())).astype(np.intp)
     mass = np.bincount(bins, weights)
@@ -50,7 +56,10 @@ def fit_link(
     bends = _STIFFNESS * np.sqrt(noise) * np.diff(np.eye(_PIECES + 1), axis=0)
     penalties = np.r_[np.sqrt(mass * doubt)[:, None] * slopes, bends]
     targets = np.r_[np.sqrt(mass) * (mean - level), np.zeros(len(penalties))]
-    knot_slopes = nnls(np.r_[misfit, penalties], targets, maxiter=1000)[0].clip(min=_LEAST_SLOPE)
+    design = np.r_[misfit, penalties]
+    straight = design.sum(axis=1)
+    least = max(least_share * (straight @ targets) / (straight @ straight), _LEAST_SLOPE)
+    knot_slopes = least + nnls(design, targets - least * straight, maxiter=1000)[0]
     return _with_slopes(knot_slopes, level - mean_rise @ knot_slopes)
 
 
