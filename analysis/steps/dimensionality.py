@@ -117,9 +117,8 @@ def chosen_dimensions(dimensionality: pd.DataFrame) -> int | None:
 def focus_dimensions(dimensionality: pd.DataFrame) -> int:
     """The space to show where only one fits: the chosen one, or if there is none, that of a sound map."""
     sound = dimensionality[~dimensionality["degenerate"]]
-    return chosen_dimensions(dimensionality) or int(
-        map_dimensions((sound if len(sound) else dimensionality)["dimensions"])
-    )
+    candidates = sound if len(sound) else dimensionality
+    return chosen_dimensions(dimensionality) or int(map_dimensions(candidates["dimensions"]))
 
 
 def _first_within(table: pd.DataFrame, allowances: float) -> int:
@@ -135,7 +134,9 @@ def _beats_chance(tau: float, held_out_taus: pd.DataFrame) -> bool:
 
 
 def _p_above(tau: Any, bar: float, sizes: np.ndarray, spaces: int) -> Any:
-    """A fold's tau has Kendall's variance under chance. That of their mean is doubled, since each fold also trains the
+    """By a normal approximation, for folds of these sizes and the best of so many spaces.
+
+    A fold's tau has Kendall's variance under chance. That of their mean is doubled, since each fold also trains the
     others. The taus are compared on Fisher's scale, where their variance hardly depends on their size.
     """
     sizes = sizes.clip(max=_MOST_TEST_PAIRS / len(sizes))
