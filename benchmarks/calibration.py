@@ -8,6 +8,8 @@ from joblib import Parallel, delayed
 from scipy.spatial.distance import pdist
 
 import analysis
+from analysis.steps.spaces import map_dimensions
+from analysis.steps.structure import has_structure
 from benchmarks.harness import heading, row
 
 SIZES = (8, 12, 20, 60)
@@ -71,11 +73,34 @@ def _verdicts_of(studies: list[dict[str, pd.DataFrame]]) -> list[pd.DataFrame]:
     return Parallel(-1)(delayed(default_verdicts)(frames, seed=seed, n_init=16) for seed, frames in enumerate(studies))
 
 
-def verdicts(count: int = 100) -> None:
+def _any_claim_holds(frames: dict[str, pd.DataFrame], seed: int) -> bool:
+    """No claim is judged without structure, so most studies of noise need no further step."""
+    parameters = {"seed": seed, "n_init": 16}
+    study = analysis.make_study(**frames, ratings_are="dissimilarities", parameters=parameters)
+    item_stress = analysis.fit_spaces(
+        study, n_jobs=1, dimensions=map_dimensions(study.parameters.dimensions)
+    ).item_stress
+    if not has_structure(analysis.check_structure(study, 1, item_stress)):
+        return False
+    return default_verdicts(frames, **parameters)["verdict"].eq("holds").any()
+
+
+def verdicts() -> None:
+    _on_noise(100)
+    _on_a_plane(50)
+
+
+def _on_noise(count: int) -> None:
     heading(f"Simulated noise: studies in {count} with any claim that holds", "items", *NOISES)
     for items in SIZES:
-        tables = [_verdicts_of([noise_study(items, seed, kind) for seed in range(count)]) for kind in NOISES]
-        row(items, *(sum(table["verdict"].eq("holds").any() for table in own) for own in tables))
+        tasks = [
+            [delayed(_any_claim_holds)(noise_study(items, seed, kind), seed) for seed in range(count)]
+            for kind in NOISES
+        ]
+        row(items, *(sum(Parallel(-1)(own)) for own in tasks))
+
+
+def _on_a_plane(count: int) -> None:
     columns = "structure", "held-out tau", "the first feature", "compact", "less overlap", "beats its own axes"
     heading(f"A simulated plane: studies in {count} in which a claim holds", "items", *columns, "any random label")
     for items in SIZES:
