@@ -78,7 +78,7 @@ def what_became_of(flagged: pd.DataFrame, used: Parameters) -> str:
     if used.method == "stress":
         return f"Their ratings were kept, and count in each pair's {used.aggregate} like anyone's."
     slopes = flagged.groupby("flag")["slope"].median()
-    theirs = [f"{slopes[flag].round(1) + 0:.1f} for the {flag}" for flag in _DEEDS if flag in slopes]
+    theirs = [f"{number(slopes[flag], digits=1)} for the {flag}" for flag in _DEEDS if flag in slopes]
     return (
         "The fit weighs each rater by a slope, which is 1 for the usual rater. A negative one turns the ratings round,"
         f" and one near 0 all but ignores them. The typical slope is {listing(theirs)}. The test for structure, the"

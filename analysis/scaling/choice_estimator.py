@@ -1,6 +1,5 @@
 """The scikit-learn face of the fit of choices."""
 
-from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
@@ -24,6 +23,7 @@ from analysis.scaling.diagnostics import radius
 from analysis.scaling.labels import known_positions
 from analysis.scaling.procrustes import with_fixed_signs
 from analysis.scaling.seeds import seed_from
+from analysis.scaling.validation import checked_search
 
 
 class ChoiceMDS(BaseEstimator):
@@ -88,12 +88,8 @@ class ChoiceMDS(BaseEstimator):
         and `other`, or `item_a`, `item_b` and `odd`. A catch trial, which offers the anchor itself, is not fitted.
         """
         choices = numbered_choices(self._trials(X))
-        axes = self.n_components
-        if not isinstance(axes, Integral) or not 1 <= axes < len(choices.items):
-            raise ValueError(f"n_components must be a whole number from 1 to {len(choices.items) - 1}; got {axes!r}.")
-        if not isinstance(self.n_init, Integral) or self.n_init < 1:
-            raise ValueError(f"n_init must be a whole number of at least 1; got {self.n_init!r}.")
-        fit = fit_choices(choices, int(axes), int(self.n_init), seed_from(self.random_state), self.n_jobs)
+        axes, n_init = checked_search(self.n_components, self.n_init, len(choices.items))
+        fit = fit_choices(choices, axes, n_init, seed_from(self.random_state), self.n_jobs)
         size = radius(fit.space.points)
         self.embedding_ = with_fixed_signs(fit.space.points / size)
         self.labels_ = choices.items.rename("item")

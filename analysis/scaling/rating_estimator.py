@@ -1,6 +1,5 @@
 """The scikit-learn face of the likelihood fit."""
 
-from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
@@ -20,6 +19,7 @@ from analysis.scaling.raters import Lines, correlations, residuals
 from analysis.scaling.rating_start import Starts
 from analysis.scaling.rating_table import ENDS, NumberedRatings, numbered, rated_rows, with_columns
 from analysis.scaling.seeds import seed_from
+from analysis.scaling.validation import checked_search
 
 _SIGNS = {"similarities": -1.0, "dissimilarities": 1.0}
 _PLACING_STARTS = 4
@@ -87,11 +87,7 @@ class RatingMDS(BaseEstimator):
         if self.ratings_are not in _SIGNS:
             raise ValueError(f"ratings_are must be 'similarities' or 'dissimilarities'; got {self.ratings_are!r}.")
         ratings = numbered(X)
-        axes = self.n_components
-        if not isinstance(axes, Integral) or not 1 <= axes < len(ratings.items):
-            raise ValueError(f"n_components must be a whole number from 1 to {len(ratings.items) - 1}; got {axes!r}.")
-        if not isinstance(self.n_init, Integral) or self.n_init < 1:
-            raise ValueError(f"n_init must be a whole number of at least 1; got {self.n_init!r}.")
+        axes, n_init = checked_search(self.n_components, self.n_init, len(ratings.items))
         self._centre: float = ratings.values.mean()
         self._unit: float = _SIGNS[self.ratings_are] * ratings.values.std()
         ratings = ratings._replace(
@@ -100,7 +96,7 @@ class RatingMDS(BaseEstimator):
         selves = ratings.self_values
         if len(selves) >= _SELVES_TO_SHOW_THE_SCALE and np.ptp(selves) > 0 and is_high_among(selves, ratings.values):
             raise ValueError(f"Items rated against themselves come out unlike, so these are not {self.ratings_are}.")
-        fit = fit_likelihood(ratings, Starts(int(axes), int(self.n_init), seed_from(self.random_state), self.n_jobs))
+        fit = fit_likelihood(ratings, Starts(axes, n_init, seed_from(self.random_state), self.n_jobs))
         size = radius(fit.space.points)
         self.embedding_ = with_fixed_signs(fit.space.points / size)
         self.labels_ = ratings.items.rename("item")

@@ -1,5 +1,6 @@
 """From a user's matrix to a checked list of rated pairs."""
 
+from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -122,3 +123,12 @@ def _weights_at(weights: Any, labels: pd.Index, first: np.ndarray, second: np.nd
     if not (np.isfinite(above + below) & (np.minimum(above, below) >= 0)).all():
         raise ValueError("The weights must be finite and not negative.")
     return np.where((above > 0) & (below > 0), (above + below) / 2, above + below).astype(float)
+
+
+def checked_search(n_components: Any, n_init: Any, items: int) -> tuple[int, int]:
+    """The axes and the starts that a likelihood estimator was asked for."""
+    if not isinstance(n_components, Integral) or not 1 <= int(n_components) < items:
+        raise ValueError(f"n_components must be a whole number from 1 to {items - 1}; got {n_components!r}.")
+    if not isinstance(n_init, Integral) or n_init < 1:
+        raise ValueError(f"n_init must be a whole number of at least 1; got {n_init!r}.")
+    return int(n_components), int(n_init)
