@@ -31,9 +31,9 @@ from .steps.agreement import rater_agreement as rater_agreement
 from .steps.arrows import map_arrows as map_arrows
 from .steps.coordinates import name_coordinates as name_coordinates
 from .steps.dimensionality import choose_dimensions as choose_dimensions
-from .steps.dimensionality import held_out_pairs as held_out_pairs
 from .steps.directions import score_directions as score_directions
 from .steps.distances import score_distances as score_distances
+from .steps.held_out import held_out_pairs as held_out_pairs
 from .steps.learners import compare_learners as compare_learners
 from .steps.recovery import plan_raters as plan_raters
 from .steps.regions import score_regions as score_regions

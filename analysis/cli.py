@@ -20,7 +20,7 @@ StudyName = Annotated[
 
 @app.callback()
 def overview() -> None:
-    """Similarity spaces from ratings, as a report that anyone can check."""
+    """Similarity spaces from ratings, choices, sorts or arrangements, as a report that anyone can check."""
 
 
 @app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
@@ -105,6 +105,19 @@ def new(
     ratings_are: Annotated[
         list[str] | None, typer.Option(metavar="KIND", help="similarities or dissimilarities.")
     ] = None,
+    choices: Annotated[
+        list[str] | None, typer.Option(metavar="FILE", help="Triplets, odd one out or rankings, in place of ratings.")
+    ] = None,
+    choices_are: Annotated[
+        list[str] | None, typer.Option(metavar="KIND", help='"most alike" or "odd one out".')
+    ] = None,
+    sorts: Annotated[list[str] | None, typer.Option(metavar="FILE", help="Piles, in place of ratings.")] = None,
+    arrangements: Annotated[
+        list[str] | None, typer.Option(metavar="FILE", help="Places on a table or a screen, in place of ratings.")
+    ] = None,
+    item_names: Annotated[
+        list[str] | None, typer.Option(metavar="FILE", help="The names of items that are given as numbers.")
+    ] = None,
     documents: Annotated[
         list[str] | None, typer.Option(metavar="PATH", help="Texts or term counts, in place of ratings.")
     ] = None,
@@ -118,14 +131,22 @@ def new(
 ) -> None:
     """Look at your files, and write a study.toml that says how to read them."""
     from analysis.report.scaffold import write_study_file
+    from analysis.study.tasks import TASKS
 
     if ratings and not ratings_are:
         raise StudyError(
             "Say what a high rating means: add --ratings-are similarities, or --ratings-are dissimilarities."
         )
+    if choices and not choices_are:
+        raise StudyError('Say what people chose: add --choices-are "most alike", or --choices-are "odd one out".')
     given = {
         "ratings": ratings,
         "ratings_are": ratings_are,
+        "choices": choices,
+        "choices_are": choices_are,
+        "sorts": sorts,
+        "arrangements": arrangements,
+        "item_names": item_names,
         "documents": documents,
         "features": features,
         "items": items,
@@ -133,7 +154,7 @@ def new(
     }
     entries: dict[str, Any] = {}
     for key, values in given.items():
-        if values and len(values) > 1 and key != "ratings":
+        if values and len(values) > 1 and key not in TASKS:
             raise StudyError(f"--{key.replace('_', '-')} was given {len(values)} times. Give it once.")
         if values:
             entries[key] = values if len(values) > 1 else values[0]
@@ -175,21 +196,21 @@ def place(
 
 
 def _print_flagged_raters(study: "Study") -> None:
-    from analysis.report.cautions import opposed_raters, what_became_of
+    from analysis.report.cautions import none_flagged, opposed_raters, what_became_of
     from analysis.steps.agreement import rater_agreement
     from analysis.wording import listing
 
     raters, ceiling = rater_agreement(study)
-    if caution := opposed_raters(ceiling, raters):
+    if caution := opposed_raters(study, ceiling, raters):
         print(f"Note: {caution}")
     flags = raters.set_index("rater")["flag"]
     flagged = flags[flags != ""]
     if not len(flagged):
-        print("No rater is flagged as reversed, random or constant.")
+        print(none_flagged(study))
         return
     for flag, own in flagged.groupby(flagged):
         print(f"Flagged as {flag}: {listing(own.index, 30)}.")
-    print(what_became_of(raters[raters["flag"] != ""], study.parameters))
+    print(what_became_of(raters[raters["flag"] != ""], study))
     print("To leave those raters out, add them to exclude_raters at the top of study.toml:")
     print(f"  {toml_line('exclude_raters', [*study.account.excluded_raters, *flagged.index])}")
 

@@ -11,6 +11,7 @@ from analysis.parallel import limited_to
 from analysis.steps.dimensionality import chosen_dimensions
 from analysis.study.model import Study
 from analysis.study.settings import ParametersInForce
+from analysis.study.tasks import CHOICES
 
 
 class Tables:
@@ -51,7 +52,7 @@ class Tables:
     def _make(self, study: Study, name: str) -> dict[str, Any]:
         """All tables of the step that makes `name`, or none if the study lacks what it needs."""
         table = self.table
-        rated = study.has("ratings")
+        rated = study.has("judgements")
         features = rated and study.has("features")
         pictures = rated and study.has("images")
         variants = rated and study.has("variants")
@@ -60,6 +61,8 @@ class Tables:
             case "raters" | "ceiling":
                 if study.has("raters"):
                     return analysis.rater_agreement(study)._asdict()
+                if study.task == CHOICES:
+                    return {"ceiling": analysis.rater_agreement(study).ceiling}
             case "spaces" | "stress" | "item_stress":
                 if rated:
                     return analysis.fit_spaces(study)._asdict()

@@ -8,7 +8,7 @@ import pandas as pd
 from analysis.scaling.diagnostics import stress
 from analysis.stats.hulls import overlap_and_spread
 from analysis.steps.directions import KEYS, score_directions
-from analysis.steps.distances import plain_space_taus, score_predictors, space_predictors
+from analysis.steps.distances import plain_space_scores, score_predictors, space_predictors
 from analysis.steps.regions import by_category
 from analysis.steps.spaces import fitted_level
 from analysis.study.model import Study
@@ -16,9 +16,8 @@ from analysis.study.model import Study
 
 def published_matrices(study: Study) -> pd.DataFrame:
     """How far each published matrix is from the one that the ratings give."""
-    gaps = {
-        how: (study.require("ratings").matrix(how) - matrix).abs() for how, matrix in study.published.matrices.items()
-    }
+    own = study.require("judgements")
+    gaps = {how: (own.aggregate(how).matrix(own.items) - one).abs() for how, one in study.published.matrices.items()}
     rows = [(how, gap.max(axis=None), gap.max(axis=None) < 1e-6) for how, gap in gaps.items()]
     return pd.DataFrame(rows, columns=["aggregate", "largest_gap", "equal"])
 
@@ -27,7 +26,7 @@ def published_stress(study: Study, own_stress: pd.DataFrame) -> pd.Series:
     """Stress-1 of the published coordinates against this run's matrix, so that like is compared with like."""
     level = fitted_level(own_stress)
     ties = study.parameters.ties
-    spaces = _published_spaces(study)
+    spaces = _published_spaces(study) if study.ratings else {}
     return pd.Series(
         {axes: stress(study.dissimilarities, space, level, ties) for axes, space in spaces.items()}, dtype=float
     )
@@ -49,12 +48,11 @@ def check_published_kappas(study: Study) -> Check:
 
 
 def check_published_taus(study: Study) -> Check:
-    if "distances" not in study.published.tables or not study.published.spaces:
+    if "distances" not in study.published.tables or not study.published.spaces or not study.ratings:
         return Check(0, 0)
     predictors = space_predictors(study.published.spaces, study.items)
-    used = study.parameters
-    ours = plain_space_taus(score_predictors(study.pairs, predictors, n_folds=used.n_folds, seed=used.seed))
-    theirs = plain_space_taus(study.published.tables["distances"])
+    ours = plain_space_scores(score_predictors(study, predictors))
+    theirs = plain_space_scores(study.published.tables["distances"])
     gaps = (ours["tau"] - theirs["tau"]).dropna().abs()
     return Check(int((gaps < 1e-5).sum()), len(gaps))
 

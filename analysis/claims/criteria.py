@@ -21,10 +21,11 @@ class Evidence:
     kappas: pd.DataFrame | None = None  # features × dimensions
     positions: pd.DataFrame | None = None  # named coordinates
     ratings: pd.DataFrame | None = None  # items × features
-    taus: pd.Series | None = None  # by dimensions
+    taus: pd.Series | None = None  # by dimensions; for choices, accuracies
     baselines: pd.Series | None = None  # best tau by predictor
     regions: pd.DataFrame | None = None  # by dimensions
     chosen: int | None = None
+    held_out: str = "pairs"  # by which it was chosen
 
 
 class Finding(NamedTuple):
@@ -147,6 +148,6 @@ def baseline(test: BaselineTest, evidence: Evidence) -> Finding:
 
 
 def dimensionality(expected: int, evidence: Evidence) -> Finding:
-    chosen = _needed(evidence.chosen, "a sound space that predicts held-out pairs")
+    chosen = _needed(evidence.chosen, f"a sound space that predicts held-out {evidence.held_out}")
     _covering(_needed(evidence.taus, "more rated pairs").index, [max(expected - 1, 1), expected, expected + 1])
-    return Finding(chosen == expected, f"held-out pairs choose {chosen}-D")
+    return Finding(chosen == expected, f"held-out {evidence.held_out} choose {chosen}-D")

@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from analysis.steps.dimensionality import focus_dimensions, p_tau_above
+from analysis.steps.dimensionality import focus_dimensions
 from analysis.steps.directions import mean_kappas
-from analysis.steps.distances import best_baselines, plain_space_taus
+from analysis.steps.distances import best_baselines, plain_space_scores
 from analysis.steps.grades import FOUND, HOLDS, NOT_SHOWN, WEAK, grade_directions, reaches
+from analysis.steps.held_out import chance_score, p_held_out_above
 from analysis.steps.spaces import is_degenerate
 from analysis.steps.structure import beside_shuffles, has_structure
 from analysis.study.chance import BEYOND_CHANCE
@@ -52,12 +53,12 @@ def judge_predictions(
     regions: pd.DataFrame | None,
 ) -> list[Verdict]:
     axes = focus_dimensions(dimensionality)
-    taus = plain_space_taus(distances).loc[axes]
-    baselines = best_baselines(distances)["tau"]
-    first = _distance(study, axes, structure.iloc[0], taus)
+    held_out = plain_space_scores(distances).loc[axes, f"{study.task.measure}_held_out"]
+    baselines = best_baselines(distances)[study.task.measure]
+    first = _distance(study, axes, structure.iloc[0], held_out)
     others = []
     if len(baselines):
-        others.append(_beyond_baselines(study, axes, taus["tau_held_out"], baselines))
+        others.append(_beyond_baselines(study, axes, held_out, baselines))
     if regions is not None:
         by_axes = regions.set_index("dimensions")
         sound = stress.loc[~stress["degenerate"], "dimensions"]
@@ -68,7 +69,7 @@ def judge_predictions(
         return [one.unjudged(f"the space is degenerate in {axes}-D") for one in [first, *others]]
     if not has_structure(structure):
         unshown = first._replace(verdict_held_out=NOT_JUDGED, held_out="", effect="")
-        return [unshown, *(one.unjudged("the ratings show no structure") for one in others)]
+        return [unshown, *(one.unjudged(f"the {study.task.name} show no structure") for one in others)]
     return [first, *others]
 
 
@@ -80,43 +81,47 @@ def _p(p: float, shuffles: int | None = None) -> str:
     return p_value(p, BEYOND_CHANCE, shuffles)
 
 
-def _distance(study: Study, axes: int, structure: pd.Series, taus: pd.Series) -> Verdict:
+def _distance(study: Study, axes: int, structure: pd.Series, score: float) -> Verdict:
+    name, held_out, measure, *_ = study.task
+    chance = chance_score(study)
+    bar = f"chance, which is {number(chance)}" if chance else "0"
     verdict = Verdict(
         "Distance tracks dissimilarity",
-        f"a {structure['dimensions']}-D space fits the ratings better than it fits shuffled ones; out of sample, tau on"
-        f" held-out pairs in {axes}-D is above 0 (each {_LEVEL})",
-        rerun=f"{beside_shuffles(structure)}, {_p(structure['p_value'], structure['shuffles'])}",
+        f"a {structure['dimensions']}-D space fits the {name} better than it fits shuffled ones; out of sample,"
+        f" {measure} on held-out {held_out} in {axes}-D is above {bar} (each {_LEVEL})",
+        rerun=f"{beside_shuffles(structure, study.task)}, {_p(structure['p_value'], structure['shuffles'])}",
         verdict=_against_chance(structure["p_value"]),
     )
-    if pd.isna(tau := taus["tau_held_out"]):
-        return verdict._replace(held_out="too few pairs to hold any out")
-    p = p_tau_above(study, tau, 0)
+    if pd.isna(score):
+        return verdict._replace(held_out=f"too few {held_out} to hold any out")
+    p = p_held_out_above(study, score, chance)
     return verdict._replace(
-        held_out=f"tau {number(tau, 0)}, {_p(p)}",
+        held_out=f"{measure} {number(score, chance)}, {_p(p)}",
         verdict_held_out=_against_chance(p),
-        effect=f"held-out tau {number(tau, 0)}",
+        effect=f"held-out {measure} {number(score, chance)}",
     )
 
 
-def _beyond_baselines(study: Study, axes: int, tau: float, baselines: pd.Series) -> Verdict:
-    """Judged on held-out pairs alone: on the pairs that it was fitted to, even a space of noise beats a baseline."""
+def _beyond_baselines(study: Study, axes: int, score: float, baselines: pd.Series) -> Verdict:
+    """Judged out of sample alone: on what it was fitted to, even a space of noise beats a baseline."""
+    _, held_out, measure, *_ = study.task
     verdict = Verdict(
         f"The space predicts dissimilarity better than the {listing(baselines.index)}",
-        f"in {axes}-D, tau on held-out pairs is above the best baseline's ({_LEVEL})",
+        f"in {axes}-D, {measure} on held-out {held_out} is above the best baseline's ({_LEVEL})",
     )
-    if pd.isna(tau):
-        return verdict.unjudged("too few pairs to hold any out")
-    p = p_tau_above(study, tau, max(baselines.max(), 0))
-    ours, theirs = told_apart(tau, baselines.max())
-    values = f"held-out tau {ours}, against {theirs} for the {baselines.idxmax()}"
-    if tau > baselines.max():
+    if pd.isna(score):
+        return verdict.unjudged(f"too few {held_out} to hold any out")
+    p = p_held_out_above(study, score, max(baselines.max(), chance_score(study)))
+    ours, theirs = told_apart(score, baselines.max())
+    values = f"held-out {measure} {ours}, against {theirs} for the {baselines.idxmax()}"
+    if score > baselines.max():
         values += f", {_p(p)}"
     return verdict._replace(
         rerun=values,
         verdict=_against_chance(p),
         held_out=values,
         verdict_held_out=_against_chance(p),
-        effect=f"tau {ours} against {theirs}",
+        effect=f"{measure} {ours} against {theirs}",
     )
 
 

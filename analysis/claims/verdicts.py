@@ -9,7 +9,7 @@ from analysis.claims.predictions import NOT_JUDGED, Verdict, judge_predictions
 from analysis.steps.coordinates import name_coordinates
 from analysis.steps.dimensionality import chosen_dimensions
 from analysis.steps.directions import mean_kappas, score_directions
-from analysis.steps.distances import best_baselines, plain_space_taus
+from analysis.steps.distances import best_baselines, plain_space_scores
 from analysis.steps.structure import check_structure
 from analysis.study.claims import Claim
 from analysis.study.model import Study
@@ -40,18 +40,20 @@ def judge_claims(
         return pd.DataFrame(
             judge_predictions(study, structure, stress, dimensionality, distances, directions, robustness, regions)
         )
-    taus = plain_space_taus(distances)
+    measure = study.task.measure
+    scores = plain_space_scores(distances)
     rerun = Evidence(
         kappas=None if directions is None else mean_kappas(directions),
         positions=named_coordinates,
         ratings=study.mean_features,
-        taus=taus["tau"],
-        baselines=best_baselines(distances)["tau"],
+        taus=scores[measure],
+        baselines=best_baselines(distances)[measure],
         regions=None if regions is None else regions.set_index("dimensions"),
         chosen=chosen_dimensions(dimensionality),
+        held_out=study.task.held_out,
     )
     held_out_kappas = None if robustness is None else mean_kappas(robustness, "kappa_held_out")
-    held_out = replace(rerun, kappas=held_out_kappas, taus=taus["tau_held_out"])
+    held_out = replace(rerun, kappas=held_out_kappas, taus=scores[f"{measure}_held_out"])
     published = _published(study, rerun)
     degenerate = set(stress.loc[stress["degenerate"], "dimensions"])
     rows = []
@@ -102,7 +104,7 @@ def _published(study: Study, rerun: Evidence) -> Evidence:
         kappas=mean_kappas(tables["directions"]) if "directions" in tables else None,
         positions=positions,
         ratings=rerun.ratings,
-        taus=plain_space_taus(tables["distances"])["tau"] if "distances" in tables else None,
+        taus=plain_space_scores(tables["distances"])["tau"] if "distances" in tables else None,
         baselines=best_baselines(tables["distances"])["tau"] if "distances" in tables else None,
         regions=tables["regions"].set_index("dimensions") if "regions" in tables else None,
     )

@@ -16,7 +16,6 @@ from analysis.scaling.likelihood import fit_likelihood
 from analysis.scaling.procrustes import canonical
 from analysis.scaling.rating_start import Starts
 from analysis.stats.patterns import strongest_pattern
-from analysis.study.ratings import Ratings
 
 _STARTS_TO_FIND_A_CLUMP = 16
 
@@ -64,9 +63,7 @@ class LikelihoodModel(RatedModel):
         if not (kept := is_sound[own.rater]).any():
             return self
         renumbered = (np.cumsum(is_sound) - 1)[own.rater[kept]]
-        ratings = Ratings(
-            own.items, own.raters[is_sound], own.first[kept], own.second[kept], renumbered, values[kept], own.are
-        )
+        ratings = replace(own.subset(kept), raters=own.raters[is_sound], rater=renumbered, values=values[kept])
         return replace(self._of(ratings), flags=self.flags[:0])
 
     def set_apart(self, fit: Fit, seed: int) -> np.ndarray:

@@ -6,20 +6,26 @@ from typing import NamedTuple, Protocol, Self
 import numpy as np
 import pandas as pd
 
+from analysis.scaling.choice_likelihood import Consistency
+from analysis.study.ratings import PairValues
+from analysis.study.tasks import Task
+
 
 class Fit(NamedTuple):
     points: np.ndarray  # items × dimensions
-    stress: float
+    stress: float  # NaN for choices, which have none
     starts: int
     starts_agreeing: int
     degenerate: bool
-    item_stress: np.ndarray  # each item's share
+    item_stress: np.ndarray  # each item's share of the stress, or of the log-loss
+    scores: Mapping[str, float] = {}  # any others, by name
 
 
 class Refit(NamedTuple):
     points: np.ndarray
     stress: float
     loss: float  # what the fit minimises, by which two fits of the same judgements are compared
+    consistency: Consistency | None = None  # which turns distances into the probabilities of choices
 
 
 class Folds(NamedTuple):
@@ -30,12 +36,19 @@ class Folds(NamedTuple):
 class SpaceModel(Protocol):
     """Judgements of some items, with the way in which spaces are fitted to them.
 
-    A unit is what can be held out by itself. For ratings, it is a pair. An implementation is a dataclass, so that the
-    cache knows it by its fields.
+    A unit is what can be held out by itself. It is a pair for ratings, a question for choices, and a person for sorts
+    and arrangements. An implementation is a dataclass, so that the cache knows it by its fields.
     """
 
     @property
     def items(self) -> pd.Index: ...
+
+    @property
+    def task(self) -> Task: ...
+
+    @property
+    def pairs(self) -> PairValues:
+        """Each pair that was judged, with its dissimilarity."""
 
     @property
     def method(self) -> str: ...
@@ -45,7 +58,8 @@ class SpaceModel(Protocol):
         """At which stress is measured. It tells the `candidates` apart."""
 
     @property
-    def units(self) -> int: ...
+    def questions(self) -> int:
+        """How many different ones were put: pairs, or sets of options."""
 
     @property
     def judgements(self) -> int:
@@ -71,8 +85,11 @@ class SpaceModel(Protocol):
     def subset(self, units: np.ndarray) -> Self:
         """The model of some units alone, to fit or to score."""
 
-    def score(self, points: np.ndarray) -> float:
-        """How well a space predicts these judgements."""
+    def score(self, predicted: np.ndarray) -> float:
+        """How well a dissimilarity for each of the `pairs` predicts these judgements, by the task's measure."""
+
+    def tested(self, fits: Mapping[int, Refit]) -> list[dict[str, float]]:
+        """Rows of scores for spaces that were fitted without these judgements."""
 
     def screened(self) -> Self:
         """As the method takes the flagged raters: if it allows for them, they are turned round or left out."""
@@ -86,7 +103,7 @@ class SpaceModel(Protocol):
     def of_raters(self, is_kept: np.ndarray) -> Self | None:
         """The judgements of some raters alone. None if they cannot be fitted."""
 
-    def for_shuffling(self, kept_items: np.ndarray, rng: np.random.Generator) -> Self:
+    def sample(self, kept_items: np.ndarray, rng: np.random.Generator) -> Self:
         """The judgements among some items, or a sample of them if they are very many."""
 
     def shuffled(self, rng: np.random.Generator) -> Self:

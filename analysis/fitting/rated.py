@@ -1,22 +1,23 @@
 """What ratings can do as a `SpaceModel`, however they are fitted: be dealt, scored, sampled and shuffled."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
-from scipy.sparse.csgraph import minimum_spanning_tree
 
-from analysis.fitting.model import Folds
-from analysis.scaling.least_errors import least_errors
+from analysis.fitting.model import Folds, Refit
+from analysis.scaling.least_errors import errors_of_ratings
 from analysis.scaling.problem import Problem
 from analysis.scaling.rating_table import NumberedRatings, by_pair
 from analysis.scaling.validation import RatedPairs, why_disconnected
 from analysis.stats.correlation import tau
+from analysis.stats.links import first_to_span
 from analysis.stats.streams import deal
 from analysis.study.ratings import PairValues, Ratings
-from analysis.study.sizing import FEWEST_TEST_PAIRS
+from analysis.study.sizing import FEWEST_TEST_PAIRS, MOST_TEST_PAIRS
+from analysis.study.tasks import Task
 from analysis.ties import tie_edges
 
 _MOST_RATINGS, _RATINGS_PER_ITEM = 200_000, 100  # a study with more than both is shuffled as a sample
@@ -38,7 +39,11 @@ class RatedModel:
         return self.ratings.items
 
     @property
-    def units(self) -> int:
+    def task(self) -> Task:
+        return self.ratings.task
+
+    @property
+    def questions(self) -> int:
         return len(self.pairs.values)
 
     @property
@@ -47,28 +52,40 @@ class RatedModel:
 
     def deal(self, n_folds: int, rng: np.random.Generator) -> Folds:
         first, second, values = self.pairs
-        folds = min(n_folds, self.units // FEWEST_TEST_PAIRS)
-        fold = deal(self.units, max(folds, 1), rng)
+        folds = min(n_folds, self.questions // FEWEST_TEST_PAIRS)
+        fold = deal(self.questions, max(folds, 1), rng)
         if any(why_disconnected(self.items, first[fold != at], second[fold != at]) for at in range(folds)):
-            fold[self._spanning_pairs(rng)] = -1
+            fold[self._first_to_span(rng.permutation(self.questions))] = -1
         return Folds(fold, [at for at in range(folds) if (fold == at).sum() > 2 and np.ptp(values[fold != at]) > 0])
 
     def subset(self, units: np.ndarray) -> Self:
-        is_kept = np.zeros(self.units, bool)
+        is_kept = np.zeros(self.questions, bool)
         is_kept[units] = True
         ratings = self.ratings.subset(np.flatnonzero(is_kept[self.ratings.pair]))
         return replace(self, ratings=ratings, pairs=self.pairs.subset(units))
 
-    def score(self, points: np.ndarray) -> float:
-        """Kendall's tau between distance and dissimilarity."""
-        first, second, values = self.pairs
-        return tau(values, np.linalg.norm(points[first] - points[second], axis=1))
+    def score(self, predicted: np.ndarray) -> float:
+        return tau(self.pairs.values, predicted)
+
+    def tested(self, fits: Mapping[int, Refit]) -> list[dict[str, float]]:
+        test = self.subset(np.arange(0, self.questions, 1 + self.questions // MOST_TEST_PAIRS))
+        screened = test.screened()
+        pairs = max(round(self.questions * screened.questions / test.questions), 2)
+        return [
+            {
+                "dimensions": axes,
+                "tau": test.score(test.pairs.distances(fit.points)),
+                "tau_screened": screened.score(screened.pairs.distances(fit.points)),
+                "pairs": pairs,
+            }
+            for axes, fit in fits.items()
+        ]
 
     def screened(self) -> Self:
         return self
 
     def least_errors(self, points: np.ndarray, shown: int) -> np.ndarray:
-        return least_errors(self._numbered(), points, shown)
+        return errors_of_ratings(self._numbered(), points, shown)
 
     def rater_blocks(self) -> np.ndarray:
         return self.ratings.rater_blocks()
@@ -82,7 +99,7 @@ class RatedModel:
             return None
         return model
 
-    def for_shuffling(self, kept_items: np.ndarray, rng: np.random.Generator) -> Self:
+    def sample(self, kept_items: np.ndarray, rng: np.random.Generator) -> Self:
         wanted = np.flatnonzero(kept_items[self.ratings.first] & kept_items[self.ratings.second])
         most = max(_MOST_RATINGS, _RATINGS_PER_ITEM * len(self.items))
         if len(wanted) > most:
@@ -119,9 +136,6 @@ class RatedModel:
         rated = RatedPairs(self.items, first.astype(np.uint32), second.astype(np.uint32), values.copy(), np.empty(0))
         return Problem.from_pairs(rated, self.level, self.ties)
 
-    def _spanning_pairs(self, rng: np.random.Generator) -> np.ndarray:
-        """A random set of pairs that just holds the items together."""
-        order = rng.permutation(self.units)
-        ends = self.pairs.first[order], self.pairs.second[order]
-        graph = sparse.coo_array((np.arange(1.0, self.units + 1), ends), shape=(len(self.items),) * 2)
-        return order[minimum_spanning_tree(graph).data.astype(int) - 1]
+    def _first_to_span(self, order: np.ndarray) -> np.ndarray:
+        """The pairs that just hold the items together, if they are taken in this order."""
+        return order[first_to_span(len(self.items), self.pairs.first[order], self.pairs.second[order])]

@@ -2,18 +2,25 @@
 
 import numpy as np
 
+from analysis.fitting.choices import ChoiceModel
 from analysis.fitting.likelihood import LikelihoodModel
 from analysis.fitting.model import SpaceModel
+from analysis.fitting.people import PeopleByLikelihood, PeopleByStress
 from analysis.fitting.screening import screen_raters
 from analysis.fitting.stress import StressModel
+from analysis.study.choices import Choices
 from analysis.study.model import Study
 
 
 def model_of(study: Study) -> SpaceModel:
     used = study.parameters
-    ratings = study.require("ratings")
+    judgements = study.require("judgements")
     if used.method == "stress":
-        return StressModel(ratings, study.pairs, used.aggregate, used.level, used.ties)
-    flags = screen_raters(ratings, seed=used.seed)["flag"] if study.has("raters") else []
-    ends = ratings.values.min(), ratings.values.max()
-    return LikelihoodModel(ratings, study.pairs, flags=np.array(flags, str), ends_of_scale=ends)
+        by_stress = PeopleByStress if study.task.by_person else StressModel
+        return by_stress(judgements, study.pairs, used.aggregate, used.level, used.ties)
+    flags = np.array(screen_raters(judgements, seed=used.seed)["flag"] if study.has("raters") else [], str)
+    if isinstance(judgements, Choices):
+        return ChoiceModel(judgements, flags)
+    by_likelihood = PeopleByLikelihood if study.task.by_person else LikelihoodModel
+    ends = judgements.values.min(), judgements.values.max()
+    return by_likelihood(judgements, study.pairs, flags=flags, ends_of_scale=ends)

@@ -1,4 +1,4 @@
-"""How well do the pictures alone predict the ratings?"""
+"""How well do the pictures alone predict the judgements?"""
 
 from itertools import product
 from pathlib import Path
@@ -21,9 +21,8 @@ _GRIDS = (4, 8, 16)
 def score_picture_baselines(
     study: Study, cache: Path | None = None, n_jobs: int = -1, *, encoders: str | list[str] | None = None
 ) -> pd.DataFrame:
-    """Tau of the pixels, in greyscale and shrunk block by block, and of each network's last hidden layer."""
+    """The score of the pixels, in greyscale and shrunk block by block, and of each network's last hidden layer."""
     study = study.under(encoders=encoders)
-    used = study.parameters
     paths = list(study.require("images").values())
     predictors = [
         Predictor("pixels", f"block {name}", pixels)
@@ -33,7 +32,7 @@ def score_picture_baselines(
     for name, encoder in encoders_of(study).items():
         if encoder not in CLASSICAL:
             predictors.append(Predictor("network", name, encode_pictures(paths, encoder, cache)[-1].astype(float)))
-    return score_predictors(study.pairs, predictors, n_folds=used.n_folds, seed=used.seed, n_jobs=n_jobs)
+    return score_predictors(study, predictors, n_jobs)
 
 
 @cached

@@ -1,3 +1,5 @@
+from .choices import calibration_curve as calibration_curve
+from .choices import consistency_histogram as consistency_histogram
 from .fit import held_out_curve as held_out_curve
 from .fit import item_stress_bars as item_stress_bars
 from .fit import region_curves as region_curves

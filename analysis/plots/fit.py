@@ -69,34 +69,39 @@ def _fit_in_words(dimensions: int, stress: pd.DataFrame | None) -> str:
 
 
 @plain_text
-def item_stress_bars(shares: Any, dimensions: int | None = None, most: int = 15, **look: Unpack[Look]) -> Axes:
+def item_stress_bars(
+    shares: Any, dimensions: int | None = None, most: int = 15, of: str = "stress", **look: Unpack[Look]
+) -> Axes:
     """The items that fit worst. `shares` is a Series by item, or an array such as `MDS.item_stress_`."""
     worst = pd.Series(shares).nlargest(most) * 100
     canvas = Canvas((NARROW, 1.1 + 0.2 * len(worst)), **look)
     axis = canvas.ax
     axis.barh(range(len(worst)), worst, color=canvas.colours[0], tick_label=list(map(short, worst.index)))
     axis.axvline(100 / len(shares), color=INK, linestyle=":", label="an equal share")
-    which = "stress" if dimensions is None else f"{dimensions}-D stress"
+    which = of if dimensions is None else f"{dimensions}-D {of}"
     axis.set(xlabel=f"share of the {which} (%)", ylim=(len(worst) - 0.4, -0.6))
     canvas.legend()
     return axis
 
 
 def held_out_curve(
-    dimensionality: pd.DataFrame, by_likelihood: pd.DataFrame | None = None, **look: Unpack[Look]
+    dimensionality: pd.DataFrame, by_likelihood: pd.DataFrame | None = None, of: str = "", **look: Unpack[Look]
 ) -> Axes:
-    """The table of `choose_dimensions`: tau on held-out pairs, with the chosen space ringed.
+    """The table of `choose_dimensions`: tau, or the log-loss of choices, with the chosen space ringed.
 
-    For a study that is fitted by stress, `by_likelihood` adds the same table of the other method.
+    `of` says what was held out, if not pairs or trials. For a study that is fitted by stress, `by_likelihood` adds the
+    same table of the other method.
     """
     canvas = Canvas((NARROW, 3.2), **look)
     axis = canvas.ax
-    tables = {"mean ± standard error over folds": dimensionality}
+    of_choices = "log_loss" in dimensionality
+    score, error = ("log_loss", None) if of_choices else ("tau_held_out", "standard_error")
+    tables = {"mean over folds" if of_choices else "mean ± standard error": dimensionality}
     if by_likelihood is not None:
         tables = {"by stress": dimensionality, "by likelihood": by_likelihood}
     for (label, table), colour, marker in zip(tables.items(), canvas.colours, "os", strict=False):
         bars = {"capsize": 3, "marker": marker, "color": colour, "label": label}
-        axis.errorbar("dimensions", "tau_held_out", "standard_error", data=table, **bars)
+        axis.errorbar("dimensions", score, error, data=table, **bars)
     both = pd.concat(tables.values())
     if "tau_screened" in both and (both["tau_screened"] - both["tau_held_out"]).abs().max() > _WORTH_A_LINE:
         last = list(tables.values())[-1]
@@ -105,10 +110,12 @@ def held_out_curve(
     for column, (label, alpha) in rings.items():
         if column in both and len(ringed := both[both[column]]):
             ring = PUBLISHED | {"markersize": 14, "alpha": alpha}
-            axis.plot("dimensions", "tau_held_out", data=ringed, label=label, **ring)
+            axis.plot("dimensions", score, data=ringed, label=label, **ring)
+    if of_choices:
+        axis.axhline(dimensionality["chance_log_loss"].mean(), color=INK, linestyle=":", label="guessing")
     mark_degenerate(axis, dimensionality)
     dimension_axis(axis, dimensionality["dimensions"])
-    axis.set_ylabel("tau on held-out pairs")
+    axis.set_ylabel(f"{'log-loss' if of_choices else 'tau'} on held-out {of or ('trials' if of_choices else 'pairs')}")
     canvas.legend()
     return axis
 

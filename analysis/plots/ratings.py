@@ -45,7 +45,7 @@ def dissimilarity_matrix(dissimilarities: Any, categories: Any = None, **look: U
     axis = canvas.ax
     ordered = matrix.loc[groups.index, groups.index].mask(np.eye(len(groups), dtype=bool))
     image = axis.imshow(ordered, cmap=colour_scale(look, "mako").with_extremes(bad=PALE), interpolation="auto")
-    canvas.figure.colorbar(image, ax=axis, label="dissimilarity (grey: not rated)", shrink=0.7)
+    canvas.figure.colorbar(image, ax=axis, label="dissimilarity (grey: not judged)", shrink=0.7)
     sizes = groups.groupby(groups, sort=False).size()
     centres = sizes.cumsum() - sizes / 2 - 0.5
     step = 1 + (len(sizes) - 1) // _MOST_TICKS

@@ -7,8 +7,10 @@ from matplotlib.axes import Axes
 
 from analysis.plots.canvas import Canvas, Look, plain_text
 from analysis.plots.fit import mark_degenerate
+from analysis.plots.palette import INK, PALE
 from analysis.plots.style import PUBLISHED, dimension_axis
-from analysis.steps.distances import best_baselines, plain_space_taus
+from analysis.steps.dimensionality import measure_of
+from analysis.steps.distances import best_baselines, plain_space_scores
 
 
 @plain_text
@@ -16,23 +18,36 @@ def tau_curves(
     distances: pd.DataFrame,
     published: pd.DataFrame | None = None,
     stress: pd.DataFrame | None = None,
+    of: str = "",
+    ceiling: pd.DataFrame | None = None,
     **look: Unpack[Look],
 ) -> Axes:
-    """The table `distances`: the spaces' tau by dimensionality, and each baseline at its best."""
+    """The table `distances`: the spaces' tau or accuracy by dimensionality, and each baseline at its best.
+
+    `of` says what was held out, if not pairs or trials. For choices, the table `ceiling` adds that and chance.
+    """
+    measure = measure_of(distances)
+    of = of or ("pairs" if measure == "tau" else "trials")
     canvas = Canvas((8.2, 3.8), **look)
     axis = canvas.ax
     fitted, held_out, *others = canvas.colours
-    spaces = plain_space_taus(distances)
-    axis.plot(spaces["tau"], "o-", color=fitted, label="space, on the pairs it was fitted to")
-    if "tau_held_out" in spaces:
-        axis.plot(spaces["tau_held_out"], "s--", color=held_out, label="space, on held-out pairs")
+    spaces = plain_space_scores(distances)
+    axis.plot(spaces[measure], "o-", color=fitted, label=f"space, on the {of} it was fitted to")
+    if f"{measure}_held_out" in spaces:
+        axis.plot(spaces[f"{measure}_held_out"], "s--", color=held_out, label=f"space, on held-out {of}")
     if published is not None:
-        axis.plot(plain_space_taus(published)["tau"].reindex(spaces.index), label="space, published", **PUBLISHED)
-    baselines = best_baselines(distances)["tau"]
+        axis.plot(plain_space_scores(published)["tau"].reindex(spaces.index), label="space, published", **PUBLISHED)
+    baselines = best_baselines(distances)[measure]
     for (name, tau), colour, dashes in zip(baselines.items(), others, ["-", "-.", ":", "--"], strict=False):
         axis.axhline(tau, color=colour, linestyle=dashes, label=f"{name}, at best")
+    if ceiling is not None and "chance" in ceiling:
+        row = ceiling.iloc[0]
+        axis.axhline(row["chance"], color=INK, linestyle=":", label="guessing")
+        if pd.notna(row["lower"]):
+            axis.axhspan(row["lower"], row["upper"], color=PALE, label="ceiling, on repeated questions")
     mark_degenerate(axis, stress)
     dimension_axis(axis, spaces.index)
-    axis.set(ylabel="Kendall's tau with dissimilarity", ylim=(min(0, axis.get_ylim()[0]), 1.03))
+    label = "Kendall's tau with dissimilarity" if measure == "tau" else "share of choices predicted"
+    axis.set(ylabel=label, ylim=(min(0, axis.get_ylim()[0]), 1.03))
     canvas.legend(1, "outside right upper")
     return axis

@@ -31,10 +31,24 @@ RATING = {"rating", "ratings", "similarity", "dissimilarity", "sim", "dissim", "
 _VALUES = {"value", "score", "distance", "dist", "mean", "median", "correlation"}
 _SUMMARIES = {"total", "grandtotal", "sum", "mean", "average", "avg", "median", "stdev"}
 _SHORT_SUMMARIES = {"sd", "std", "se", "sem", "n", "count", "min", "max"}  # alone, these could be people
-_PEOPLE = ("rater", "subject", "subj", "sub", "participant", "observer", "judge", "worker", "respondent", "annotator")
+_PEOPLE = ["rater", "subject", "subj", "sub", "participant", "observer", "judge", "worker", "respondent", "annotator"]
+_PEOPLE += ["sorter", "taster", "assessor", "panelist"]
 RATER = {person + suffix for person in _PEOPLE for suffix in ("", "id", "nr", "no", "number", "code")} | {"pid"}
 RATER_AT_A_PINCH = {"prolificpid", "prolificid", "userid", "user", "runid", "responseid", "person", "ppt", "vp"}
 RATER_AT_A_PINCH |= {"participantprivateid"}  # Gorilla's
+
+ONE_ITEM = re.compile(r"(card|item|stimulus|stim|object|word|term|product|image|picture)(id|label|name)?|name|label")
+PILE = re.compile(r"(pile|category|cluster|group)(id|label|name|number|no|nr)?")
+ANCHOR = {role + thing for role in ("anchor", "reference", "ref", "target", "query") for thing in ("", *_THINGS)}
+ANCHOR |= {"head", "probe", "standard", "cue"}
+CHOSEN = {"chosen", "winner", "positive", "closer", "nearer", "selected"}
+ODD = {"odd", "oddoneout", "oddone", "odditem"}
+PLACES = ("left", "top", "first", "middle", "centre", "center", "second", "third", "bottom", "right")  # in order
+_OPTION = "|".join([*_THINGS, "option", "opt", "alternative", "choice", "candidate", "comparison", "other", "foil"])
+_PLACE = "|".join(PLACES)
+OPTION = re.compile(
+    rf"({_OPTION})(\d+|[a-h]|{_PLACE})|({_PLACE})({_OPTION})?|other|loser|negative|farther|unchosen|foil|[abc]"
+)
 
 _ANSWER = re.compile(r"resp|answer|rating|slider|judg|keys|button|choice|similar")
 # The clocks and counters that jsPsych, PsychoPy, Qualtrics, pandas and R write beside the data.
@@ -59,7 +73,7 @@ _BOOKKEEPING = re.compile(
 )
 
 
-def _words(heading: str) -> set[str]:
+def words_of(heading: str) -> set[str]:
     return set(re.findall(r"[^\W\d_]+", folded(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading))))
 
 
@@ -71,7 +85,7 @@ def item_headings(row: Iterable[str]) -> tuple[str, str] | None:
 
 def is_bookkeeping(heading: str) -> bool:
     """A reaction time, a clock, a counter or no heading at all."""
-    return bool(_words(heading) & (_CLOCKS | _COUNTERS) or _BOOKKEEPING.fullmatch(heading_key(heading)))
+    return bool(words_of(heading) & (_CLOCKS | _COUNTERS) or _BOOKKEEPING.fullmatch(heading_key(heading)))
 
 
 def names_an_answer(heading: str) -> bool:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.readers.errors import MAX_ITEMS, MAX_RATINGS, StudyError, Undecided, within_limit
-from analysis.readers.reading import Account, Note, Reading
+from analysis.readers.reading import Account, Reading
 from analysis.readers.scale import first_off_scale, off_scale, ratings_table, without_codes
 from analysis.scaling.halves import correlates_below, is_mirrored, is_ordinary_among
 
@@ -61,7 +61,7 @@ def pairs_of_matrices(matrices: list[Matrix], reading: Reading, account: Account
             f"the matrix is asymmetric, and its two halves were averaged. They differ by {mean_gap:.3g} on average and"
             f" {largest:.3g} at most, where the values span {span:.3g}."
         )
-        account.notes.append(Note.on_ratings(source, asymmetry))
+        account.note(source, asymmetry)
     return pd.concat(tables)
 
 
@@ -123,4 +123,4 @@ def _note_zero_diagonal(
     is_full = not np.isnan(halves).all(axis=1).any()
     if reading.ratings_are == "similarities" and (diagonal == 0).all() and is_full and np.nanmin(halves) >= 0:
         doubt = "the diagonal is below every other value, as for dissimilarities. Check ratings_are."
-        account.notes.append(Note.on_ratings(source, doubt))
+        account.note(source, doubt)

@@ -1,24 +1,20 @@
 """Tables of choices, sorts and arrangements, which must never pass for ratings."""
 
-import re
-
 import numpy as np
 
 from analysis.readers.errors import StudyError
 from analysis.readers.grid import Table
+from analysis.readers.headings import ONE_ITEM, PILE, RATER, RATER_AT_A_PINCH
 from analysis.readers.names import heading_key
 from analysis.readers.numbers import is_number
 
 _COINCIDENCES = 5  # so many rows should have an item's number as their rating by chance, before their absence counts
-_ONE_ITEM = re.compile(r"(card|item|stimulus|stim|object|word|product)(id|label|name)?")
-_PILE = re.compile(r"(pile|category|cluster)(id|label|name)?")
-_SORTER = re.compile(r"(user|sorter|rater|participant|subject)(id)?")
 
 
 def _not_ratings(source: str, evidence: str, key: str) -> StudyError:
     return StudyError(
-        f"{source}: {evidence}, so these are {key} and not ratings of pairs. They belong under the key `{key}`, which"
-        " this version cannot analyse."
+        f"{source}: {evidence}, so these are {key} and not ratings of pairs. In study.toml, give them as `{key}` in"
+        f" place of `ratings`, or to `shape-space new` as --{key}."
     )
 
 
@@ -45,8 +41,8 @@ def refuse_choices(table: Table, first: int, second: int, columns: list[int]) ->
 
 def refuse_sorts_and_arrangements(source: str, headings: np.ndarray) -> None:
     keys = set(map(heading_key, headings))
-    if any(map(_ONE_ITEM.fullmatch, keys)) and any(map(_SORTER.fullmatch, keys)):
-        if any(map(_PILE.fullmatch, keys)):
+    if any(map(ONE_ITEM.fullmatch, keys)) and keys & (RATER | RATER_AT_A_PINCH):
+        if any(map(PILE.fullmatch, keys - {"group"})):
             raise _not_ratings(source, "each row puts one item in a pile", "sorts")
         if {"x", "y"} <= keys:
             raise _not_ratings(source, "each row gives one item a place", "arrangements")

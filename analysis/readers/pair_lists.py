@@ -1,7 +1,5 @@
 """Tables with a pair to a row, and either one column of ratings or one for each rater."""
 
-import re
-
 import numpy as np
 import pandas as pd
 
@@ -10,11 +8,11 @@ from analysis.readers.grid import Table
 from analysis.readers.headings import RATER, RATER_AT_A_PINCH, is_bookkeeping, names_no_rater
 from analysis.readers.item_columns import PairTable
 from analysis.readers.names import heading_key
-from analysis.readers.numbers import is_missing, numbers_in
+from analysis.readers.numbers import numbers_in
 from analysis.readers.other_judgements import refuse_choices
 from analysis.readers.rating_columns import rating_columns
 from analysis.readers.reading import COLUMN_PER_RATER, PAIRS, Account, Note, Reading
-from analysis.readers.rows import kept_rows, refuse_mixed_trials, without_summaries
+from analysis.readers.rows import item_names, kept_rows, only_trials, refuse_mixed_trials, without_summaries
 from analysis.readers.scale import answered, ratings_table
 from analysis.wording import counted, listing
 
@@ -22,7 +20,7 @@ from analysis.wording import counted, listing
 def read_pair_list(found: PairTable, reading: Reading, account: Account) -> pd.DataFrame:
     table, first, second, _ = found
     account.set_aside(table.rows_above, "row", "above the headings")
-    table = _trials(kept_rows(table, reading, account), first, second, account)
+    table = only_trials(kept_rows(table, reading, account), [first, second], account)
     if not len(table.body.cells):
         account.set_aside(1, "table", "without trials")
         return ratings_table([], [], [], [])
@@ -45,7 +43,7 @@ def read_pair_list(found: PairTable, reading: Reading, account: Account) -> pd.D
     refuse_mixed_trials(table, ~np.isnan(values).all(axis=1), who_and_what, unused, reading)
     _record(found, rater, headings, reading, account)
     note_unused(table, unused, account)
-    one, other = (np.repeat(names, len(columns)) for names in _item_names(table, first, second))
+    one, other = (np.repeat(names, len(columns)) for names in item_names(table, [first, second]))
     if rater is not None:
         raters = np.repeat(table.body.names(rater, "rater"), len(columns))
     else:
@@ -53,10 +51,10 @@ def read_pair_list(found: PairTable, reading: Reading, account: Account) -> pd.D
     return answered(ratings_table(one, other, raters, values.ravel()), table.body.source, reading, account)
 
 
-def rater_column(table: Table, reading: Reading) -> int | None:
-    """A column that was left blank throughout names nobody."""
+def rater_column(table: Table, reading: Reading, needed: int = 3) -> int | None:
+    """A column that was left blank throughout names nobody. The judgements themselves fill `needed` columns."""
     named = reading.columns.get("rater")
-    if named == "" or len(table.headings) <= 3:
+    if named == "" or len(table.headings) <= needed:
         return None
     column = table.find("rater", named, RATER)
     if column is None:
@@ -67,34 +65,7 @@ def rater_column(table: Table, reading: Reading) -> int | None:
 def note_unused(table: Table, columns: list[int], account: Account) -> None:
     if names := [table.headings[at] for at in columns if table.headings[at]]:
         unused = f"these columns were not used: {listing(names)}."
-        account.notes.append(
-            Note.on_ratings(table.body.source, unused, f"{counted(len(names), 'column')} went unused.")
-        )
-
-
-def _trials(table: Table, first: int, second: int, account: Account) -> Table:
-    """Without instruction screens, and without the headings again where files were joined."""
-    one, other = table.body.cells[:, first], table.body.cells[:, second]
-    alike = np.flatnonzero(one == other)
-    neither = np.zeros(len(one), bool)
-    # An item may be called NA, but then it is also rated against others.
-    for word in {word for word in set(one[alike]) if is_missing(word)}:
-        if not word or not ((one == word) != (other == word)).any():
-            neither |= (one == word) & (other == word)
-    repeated = (one == table.headings[first]) & (other == table.headings[second])
-    repeated[repeated] = (table.body.cells[repeated] == table.headings).all(axis=1)
-    account.set_aside(neither.sum(), "row", "with neither item")
-    account.set_aside(repeated.sum(), "row", "with the headings again")
-    return table.with_rows(~neither & ~repeated) if (neither | repeated).any() else table
-
-
-def _item_names(table: Table, first: int, second: int) -> list[np.ndarray]:
-    """A program may have saved one column of whole numbers as 1.0, and the other as 1."""
-    ends = [table.body.names(column, "item") for column in (first, second)]
-    for one, other in ((0, 1), (1, 0)):
-        if all(re.fullmatch(r"\d+\.0", name) for name in ends[one]) and all(name.isdigit() for name in ends[other]):
-            ends[one] = np.array([name[:-2] for name in ends[one]], object)
-    return ends
+        account.note(table.body.source, unused, f"{counted(len(names), 'column')} went unused.")
 
 
 def _told_apart(headings: list[str]) -> list[str]:
@@ -125,4 +96,4 @@ def _record(found: PairTable, rater: int | None, ratings: list[str], reading: Re
     opposite = ("dissim", "dist") if reading.ratings_are == "similarities" else ("sim", "correlation")
     if not per_rater and heading_key(ratings[0]).startswith(opposite):
         doubt = f"the column {ratings[0]!r} was read as {reading.ratings_are}. Check ratings_are in study.toml."
-        account.notes.append(Note.on_ratings(source, doubt))
+        account.note(source, doubt)

@@ -18,11 +18,22 @@ from analysis.readers.errors import MAX_FILE_BYTES, MAX_RATINGS, StudyError, wit
 from analysis.readers.files import is_a_pickle, kind_of, read_bytes, read_text
 
 _MAT_HEADER_BYTES, _MAT_COMPRESSED = 128, 15
+_DAMAGE = (ValueError, TypeError, LookupError, AttributeError, OSError, EOFError, NotImplementedError, zlib.error)
 
 
 def read_variables(path: Path) -> dict[str, Any]:
     """A file's content by name, as arrays, DataFrames, and lists and dicts of those. A lone value is called `data`."""
     return READERS[kind_of(path)](path)
+
+
+@contextmanager
+def damage_explained(path: Path, wanted: str) -> Iterator[None]:
+    try:
+        yield
+    except StudyError:
+        raise
+    except _DAMAGE as error:
+        raise StudyError(f"{path.name}: no {wanted} can be read from it ({error}). Export it again.") from None
 
 
 @contextmanager

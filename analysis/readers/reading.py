@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from analysis.wording import counted
 
 PAIRS, MATRIX, COLUMN_PER_RATER, ROW_PER_RATER = "pairs", "matrix", "column per rater", "row per rater"
+LONG, IN_ORDER, AS_SHOWN = "long", "in order", "as shown"
 
 
 @dataclass(frozen=True)
@@ -16,6 +18,7 @@ class Reading:
     """The keys of study.toml that readers obey. Where one is None, a file is read only if one reading is possible."""
 
     ratings_are: str = "dissimilarities"
+    choices_are: str | None = None
     layout: str | None = None
     columns: dict[str, Any] = field(default_factory=dict)  # headings by role
     sheets: list[str] | None = None
@@ -23,6 +26,9 @@ class Reading:
     labels: str | None = None
     pair_heading: str | None = None
     pairs: dict[str, list[str]] | None = None
+    answers: list[str] | None = None
+    item_names: Path | None = None
+    count_from: int | None = None
     keep_rows: dict[str, list[str]] | None = None
     exclude_items: list[str] | None = None
     exclude_raters: list[str] = field(default_factory=list)
@@ -48,15 +54,12 @@ class Note(NamedTuple):
     def plain(cls, text: str) -> "Note":
         return cls(text, text)
 
-    @classmethod
-    def on_ratings(cls, source: str, text: str, shared: str | None = None) -> "Note":
-        return cls(f"{source}: {text}", f"In the ratings, {shared or text}")
-
 
 @dataclass
 class Account:
-    """Filled in as the ratings are read: what was decided, what was used and what was set aside."""
+    """Filled in as the judgements are read: what was decided, what was used and what was set aside."""
 
+    of: str = "ratings"  # or another kind of judgement
     decisions: defaultdict[str, list[Any]] = field(default_factory=lambda: defaultdict(list))
     uses: dict[str, None] = field(default_factory=dict)  # phrases that name no rater, in order
     asides: Counter[tuple[str, str]] = field(default_factory=Counter)
@@ -71,6 +74,11 @@ class Account:
 
     def use(self, phrase: str) -> None:
         self.uses[phrase] = None
+
+    def note(self, source: str, text: str, shared: str | None = None) -> None:
+        """What holds for many files is said of the first."""
+        if not any(note.private.endswith(f": {text}") for note in self.notes):
+            self.notes.append(Note(f"{source}: {text}", f"In the {self.of}, {shared or text}"))
 
     def set_aside(self, count: int | np.integer, unit: str, reason: str) -> None:
         if count:

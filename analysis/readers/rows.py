@@ -10,7 +10,7 @@ from analysis.readers.errors import StudyError, Undecided, suggestion
 from analysis.readers.grid import Table
 from analysis.readers.headings import is_bookkeeping, summaries_among
 from analysis.readers.names import folded, heading_key
-from analysis.readers.numbers import is_word
+from analysis.readers.numbers import is_missing, is_word
 from analysis.readers.reading import Account, Reading
 from analysis.wording import listing
 
@@ -32,6 +32,34 @@ def kept_rows(table: Table, reading: Reading, account: Account) -> Table:
         account.set_aside((~kept).sum(), "row", "by keep_rows")
         table = table.with_rows(kept)
     return table
+
+
+def only_trials(table: Table, ends: list[int], account: Account) -> Table:
+    """Without instruction screens, and without the headings again where files were joined. `ends` name the items."""
+    cells = table.body.cells[:, ends]
+    alike = (cells == cells[:, :1]).all(axis=1)
+    neither = np.zeros(len(cells), bool)
+    # An item may be called NA, but then it is also judged beside others.
+    for word in {word for word in set(cells[alike, 0]) if is_missing(word)}:
+        if not word or not (cells[~alike] == word).any():
+            neither |= alike & (cells[:, 0] == word)
+    repeated = cells[:, 0] == table.headings[ends[0]]
+    repeated[repeated] = (table.body.cells[repeated] == table.headings).all(axis=1)
+    account.set_aside(neither.sum(), "row", "with neither item" if len(ends) == 2 else "with no item")
+    account.set_aside(repeated.sum(), "row", "with the headings again")
+    return table.with_rows(~neither & ~repeated) if (neither | repeated).any() else table
+
+
+def item_names(table: Table, ends: list[int]) -> list[np.ndarray]:
+    """A program may have saved one column of whole numbers as 1.0, and another as 1."""
+    columns = [table.body.names(column, "item") for column in ends]
+    with_point = [all(re.fullmatch(r"\d+\.0", name) for name in column) for column in columns]
+    if not any(with_point) or not any(all(name.isdigit() for name in column) for column in columns):
+        return columns
+    return [
+        np.array([name[:-2] for name in column], object) if has_point else column
+        for column, has_point in zip(columns, with_point, strict=True)
+    ]
 
 
 def without_summaries(table: Table, column: int, account: Account) -> Table:

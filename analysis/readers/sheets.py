@@ -42,9 +42,7 @@ def ratings_by_sheet(book: Workbook, reading: Reading, account: Account) -> dict
         account.notes.append(Note(f"{book.name}: these sheets were pooled: {listing(names)}.", ""))
     if unread := [name for name in book.grids if folded(name) not in set(map(folded, names))]:
         shared = f"{len(unread)} of the {len(book.grids)} sheets were not read as ratings."
-        account.notes.append(
-            Note.on_ratings(book.name, f"these sheets were not read as ratings: {listing(unread)}.", shared)
-        )
+        account.note(book.name, f"these sheets were not read as ratings: {listing(unread)}.", shared)
     return tables
 
 

@@ -7,15 +7,21 @@ from analysis.steps.spaces import fitted_level, set_apart
 from analysis.steps.structure import beside_shuffles, has_structure
 from analysis.study.chance import BEYOND_CHANCE
 from analysis.study.model import Study
-from analysis.study.settings import Parameters
+from analysis.study.tasks import ARRANGEMENTS, CHOICES, RATINGS, SORTS, Task
 from analysis.wording import listing, number, p_value, spans
 
 _FEW_PAIRS = 45  # those of ten items
 _OPPOSED = -0.3  # a correlation
+_BY_CHANCE = {RANDOM: "agreed with the others no better than chance"}
 _DEEDS = {
-    REVERSED: "ran opposite to the others, as if they had the scale backwards",
-    RANDOM: "agreed with the others no better than chance",
-    CONSTANT: "gave the same rating throughout",
+    RATINGS: {
+        REVERSED: "ran opposite to the others, as if they had the scale backwards",
+        **_BY_CHANCE,
+        CONSTANT: "gave the same rating throughout",
+    },
+    CHOICES: {REVERSED: "chose opposite to the others, as if they had the question backwards", **_BY_CHANCE},
+    SORTS: {**_BY_CHANCE, CONSTANT: "put all items in one pile, or each in its own"},
+    ARRANGEMENTS: {**_BY_CHANCE, CONSTANT: "left all items in one place"},
 }
 SCALING = {
     "ordinal": "ordinal scaling",
@@ -25,28 +31,28 @@ SCALING = {
 }
 
 
-def structure(table: pd.DataFrame) -> str:
+def structure(table: pd.DataFrame, task: Task = RATINGS) -> str:
     row = table.iloc[0]
-    values = f"{beside_shuffles(row)} ({p_value(row['p_value'], BEYOND_CHANCE, row['shuffles'])}"
+    values = f"{beside_shuffles(row, task)} ({p_value(row['p_value'], BEYOND_CHANCE, row['shuffles'])}"
     if row["items_left_out"]:
         values = f"without what was set apart, {values}"
     if has_structure(table):
-        return f"The ratings hold structure: {values})."
+        return f"The {task.name} hold structure: {values})."
     few = f" With only {row['pairs']} pairs, the test can miss real structure." if row["pairs"] < _FEW_PAIRS else ""
     return (
-        f"These ratings show no structure that can be told from chance: {values}, where {BEYOND_CHANCE} or less is"
+        f"These {task.name} show no structure that can be told from chance: {values}, where {BEYOND_CHANCE} or less is"
         f" needed).{few} Scaling finds a space in any numbers, so the maps and scores of this report may show only"
         " noise."
     )
 
 
-def no_structure(table: pd.DataFrame) -> str:
-    return "" if has_structure(table) else structure(table)
+def no_structure(table: pd.DataFrame, task: Task) -> str:
+    return "" if has_structure(table) else structure(table, task)
 
 
-def opposed_raters(ceiling: pd.DataFrame | None, raters: pd.DataFrame | None) -> str:
+def opposed_raters(study: Study, ceiling: pd.DataFrame | None, raters: pd.DataFrame | None) -> str:
     """Only where they disagree by more than raters who answer at random are likely to, and no flag says why."""
-    if ceiling is None or raters is None or (raters["flag"] == REVERSED).any():
+    if study.task != RATINGS or ceiling is None or raters is None or (raters["flag"] == REVERSED).any():
         return ""
     row = ceiling.iloc[0]
     if row["split_half"] < _OPPOSED:
@@ -58,32 +64,42 @@ def opposed_raters(ceiling: pd.DataFrame | None, raters: pd.DataFrame | None) ->
     return f"{what}, so their ratings cancel out. Check whether some of them used the scale backwards."
 
 
-def flagged_raters(raters: pd.DataFrame | None, used: Parameters) -> str:
+def none_flagged(study: Study) -> str:
+    *first, last = _DEEDS[study.task]
+    return f"No rater is flagged as {', '.join(first)} or {last}."
+
+
+def flagged_raters(raters: pd.DataFrame | None, study: Study) -> str:
     """By number, since a page names no rater."""
     if raters is None or not len(flagged := raters[raters["flag"] != ""]):
         return ""
     clauses = []
-    for flag, deed in _DEEDS.items():
+    for flag, deed in _DEEDS[study.task].items():
         if len(numbers := flagged.loc[flagged["flag"] == flag, "number"]):
             which = "number" if len(numbers) == 1 else "numbers"
             clauses.append(f"{len(numbers):,} {deed} ({which} {listing(numbers)})")
     return (
-        f"Of the {len(raters):,} raters, {'; '.join(clauses)}. {what_became_of(flagged, used)} To leave those"
+        f"Of the {len(raters):,} raters, {'; '.join(clauses)}. {what_became_of(flagged, study)} To leave those"
         " raters out, set exclude_raters as shape-space check shows. The numbers are those of tables/raters.csv, and"
         " not the raters' ids."
     )
 
 
-def what_became_of(flagged: pd.DataFrame, used: Parameters) -> str:
+def what_became_of(flagged: pd.DataFrame, study: Study) -> str:
+    used, task = study.parameters, study.task
     if used.method == "stress":
-        return f"Their ratings were kept, and count in each pair's {used.aggregate} like anyone's."
+        return f"Their {task.name} were kept, and count in each pair's {used.aggregate} like anyone's."
     slopes = flagged.groupby("flag")["slope"].median()
-    theirs = [f"{number(slopes[flag], digits=1)} for the {flag}" for flag in _DEEDS if flag in slopes]
+    theirs = [f"{number(slopes[flag], digits=1)} for the {flag}" for flag in _DEEDS[task] if flag in slopes]
+    scored = "Accuracy is measured on all choices."
+    if task != CHOICES:
+        scored = (
+            f"Stress and tau are measured against {'' if task.by_person else 'the plain means of '}all {task.name}."
+        )
     return (
-        "The fit weighs each rater by a slope, which is 1 for the usual rater. A negative one turns the ratings round,"
-        f" and one near 0 all but ignores them. The typical slope is {listing(theirs)}. The test for structure, the"
-        " choice of a dimensionality and the intervals allow for these raters too. Stress and tau are measured against"
-        " the plain means of all ratings."
+        f"The fit weighs each rater by a slope, which is 1 for the usual rater. A negative one turns the {task.name}"
+        f" round, and one near 0 all but ignores them. The typical slope is {listing(theirs)}. The test for structure,"
+        f" the choice of a dimensionality and the intervals allow for these raters too. {scored}"
     )
 
 
@@ -95,8 +111,8 @@ def level(study: Study, stress: pd.DataFrame, item_stress: pd.DataFrame) -> str:
         if not len(apart):
             return ""
         return (
-            f"The ratings set {listing(apart)} so far apart from the other items that this alone could decide a test."
-            f" So the tests of structure, categories and trends leave out {listing(apart)}."
+            f"The {study.task.name} set {listing(apart)} so far apart from the other items that this alone could"
+            f" decide a test. So the tests of structure, categories and trends leave out {listing(apart)}."
         )
     automatic = study.parameters.level == "auto"
     first = SCALING["ordinal" if automatic else used].capitalize()
@@ -119,7 +135,7 @@ def degeneracy(stress: pd.DataFrame) -> str:
         return ""
     return (
         f"The space is degenerate in {spans(degenerate)}: its points have collapsed or its stress is near zero, so the"
-        " ratings do not fix it, and scores in it mean little."
+        " judgements do not fix it, and scores in it mean little."
     )
 
 

@@ -21,7 +21,7 @@ _MOST_GROUPS = 30
 def explorer_data(tables: Tables) -> dict[str, Any]:
     study = tables.study
     categories = study.categories
-    if study.ratings:
+    if study.judgements:
         spaces, stress = tables.table("spaces"), tables.table("stress")
         degenerate = set(stress.loc[stress["degenerate"], "dimensions"])
         directions = {axes: _rated_directions(tables, axes) for axes in spaces} if study.has("features") else {}

@@ -7,13 +7,16 @@ import pandas as pd
 
 from analysis.claims.comparison import Check
 from analysis.readers.errors import toml_line
-from analysis.steps.dimensionality import SMALL_GAIN, chosen_dimensions, focus_dimensions, p_tau_above
+from analysis.steps.dimensionality import SMALL_GAIN, chosen_dimensions, focus_dimensions
 from analysis.steps.directions import mean_kappas
 from analysis.steps.grades import FOUND, reaches
+from analysis.steps.held_out import chance_score, p_held_out_above
 from analysis.steps.structure import has_structure
 from analysis.study.chance import BEYOND_CHANCE, SIGNIFICANT, chance_level
+from analysis.study.choices import Choices
 from analysis.study.model import Study
 from analysis.study.ratings import Ratings
+from analysis.study.tasks import CHOICES, RATINGS, Task
 from analysis.wording import ROUNDING, counted, listing, number, spans, told_apart
 
 KAPPA_MARKS = (FOUND, 1)  # which rounding must not reach
@@ -55,8 +58,22 @@ def over_conditions(study: Study) -> str:
     return f"A feature's kappa is its mean over the conditions {listing(conditions)}." if len(conditions) > 1 else ""
 
 
-def agreement(ceiling: pd.DataFrame, ratings: Ratings) -> str:
+def agreement(ceiling: pd.DataFrame, judgements: Ratings | Choices) -> str:
     row = ceiling.iloc[0]
+    return _ceiling_of_choices(row) if isinstance(judgements, Choices) else _ceilings_of_pairs(row, judgements)
+
+
+def _ceiling_of_choices(row: pd.Series) -> str:
+    if pd.isna(row["lower"]):
+        return "Too few questions were put more than once to tell how high an accuracy can be."
+    lower, upper, chance = (number(row[column], 1) for column in ("lower", "upper", "chance"))
+    return (
+        f"On the {row['repeated_trials']:,.0f} trials whose question was put more than once, the ceiling for accuracy"
+        f" is {f'about {lower}' if lower == upper else f'between {lower} and {upper}'}, and chance is {chance}."
+    )
+
+
+def _ceilings_of_pairs(row: pd.Series, ratings: Ratings) -> str:
     sentences = []
     if row["lower"] > 0:
         lower, upper = (number(row[end], 0, 1) for end in ("lower", "upper"))
@@ -67,7 +84,7 @@ def agreement(ceiling: pd.DataFrame, ratings: Ratings) -> str:
             f"The raters do not agree: on average, one correlates {number(row['lower'], 0)} with the rest."
         )
     if row["reliability"] > 0:
-        pairs = "" if np.bincount(ratings.pair).min() > 1 else "On pairs that both halves of the raters rated, "
+        pairs = "" if np.bincount(ratings.pair).min() > 1 else "On pairs that both halves of the raters judged, "
         sentence = (
             f"{pairs}the mean matrix has a reliability of {number(row['reliability'], 0, 1)}, so the ceiling for it is"
             f" {number(row['mean_matrix'], 0, 1)}."
@@ -96,31 +113,47 @@ def arrow_rule(study: Study) -> str:
     return f"In this study, an arrow needs a trend_p of at most {chance_level(study.claims)}."
 
 
-def dimensionality(table: pd.DataFrame, structure: pd.DataFrame) -> str:
-    sound = table[~table["degenerate"]].dropna(subset="tau_held_out").set_index("dimensions")
+def dimensionality(table: pd.DataFrame, structure: pd.DataFrame, task: Task = RATINGS) -> str:
+    column = f"{task.measure}_held_out"
+    sound = table[~table["degenerate"]].dropna(subset=column).set_index("dimensions")
     if not len(sound):
-        return "No dimensionality can be chosen: every space is degenerate, or too few pairs can be held out."
+        return (
+            f"No dimensionality can be chosen: every space is degenerate, or too few {task.held_out} can be held out."
+        )
+    screened = sound.get("tau_screened", sound[column])
     if (chosen := chosen_dimensions(table)) is None:
         return (
-            "No dimensionality is chosen, as no space predicts held-out pairs better than chance: the best Kendall's"
-            f" tau is {number(sound['tau_screened'].max(), 0, 1)}. Where one space is needed,"
+            f"No dimensionality is chosen, as no space predicts held-out {task.held_out} by more than chance can"
+            f" explain: the best has {task.measure_in_full} {number(screened.max(), 0, 1)}. Where one space is needed,"
             f" {focus_dimensions(table)}-D stands in."
         )
     if not has_structure(structure):
         return f"With no structure shown, the choice of {chosen}-D means little. It stands in where one is needed."
-    tau, screened = (number(sound.loc[chosen, column], 0, 1) for column in ("tau_held_out", "tau_screened"))
-    if screened != tau:
-        tau += f" ({screened} with the flagged raters turned round or left out)"
+    score = _held_out_score(sound.loc[chosen], task)
     if len(table) == 1:
-        return f"Only {chosen}-D was fitted. It predicts pairs held out of the scaling with Kendall's tau {tau}."
-    sentences = [f"Pairs held out of the scaling choose {chosen}-D, which predicts them with Kendall's tau {tau}."]
+        return f"Only {chosen}-D was fitted. It predicts {task.held_out} held out of the scaling with {score}."
+    sentences = [
+        f"{task.held_out.capitalize()} held out of the scaling choose {chosen}-D, which predicts them with {score}."
+    ]
     if sound["close"].any():
         sentences.append(
             f"It is a close call: they are predicted about as well in {spans(sound.index[sound['close']])}."
         )
-    if chosen == max(table["dimensions"]) and sound.loc[chosen, "tau_screened"] < 1 - SMALL_GAIN:
+    if chosen == max(table["dimensions"]) and screened[chosen] < 1 - SMALL_GAIN:
         sentences.append(f"{chosen}-D is the highest tried, so more may do better.")
     return " ".join(sentences)
+
+
+def _held_out_score(row: pd.Series, task: Task) -> str:
+    if task == CHOICES:
+        accuracy, chance = told_apart(row["accuracy_held_out"], row["chance"])
+        loss, chance_loss = told_apart(row["log_loss"], row["chance_log_loss"])
+        return f"an accuracy of {accuracy} and a log-loss of {loss}, where guessing gives {chance} and {chance_loss}"
+    tau, screened = (number(row[column], 0, 1) for column in ("tau_held_out", "tau_screened"))
+    allowing = "left out" if task.by_person else "turned round or left out"
+    if screened != tau:
+        tau += f" ({screened} with the flagged raters {allowing})"
+    return f"{task.measure_in_full} {tau}"
 
 
 def first_found(table: pd.DataFrame, column: str = "kappa", model: str = "svm") -> str:
@@ -206,13 +239,15 @@ def verdicts(claims: pd.DataFrame, study: Study) -> list[tuple[str, list[str]]]:
 def beyond_baselines(study: Study, spaces: pd.DataFrame, baselines: pd.DataFrame, stress: pd.DataFrame) -> str:
     if not len(baselines):
         return "There is no baseline to compare with."
-    bar = baselines["tau"].max()
-    taus = spaces["tau_held_out"].drop(stress.loc[stress["degenerate"], "dimensions"]).dropna()
-    ahead = taus.index[p_tau_above(study, taus.to_numpy(), max(bar, 0)) <= BEYOND_CHANCE] if len(taus) else []
+    _, held_out, measure, *_ = study.task
+    bar = baselines[measure].max()
+    scores = spaces[f"{measure}_held_out"].drop(stress.loc[stress["degenerate"], "dimensions"]).dropna()
+    p_values = p_held_out_above(study, scores.to_numpy(), max(bar, chance_score(study))) if len(scores) else np.ones(0)
+    ahead = scores.index[p_values <= BEYOND_CHANCE]
     where = f"beats that in {spans(ahead)}" if len(ahead) else "never beats that"
     return (
-        f"The best baseline ({baselines['tau'].idxmax()}) has a tau of {number(bar)}. On held-out pairs, the space"
-        f" {where} by more than chance (p ≤ {BEYOND_CHANCE})."
+        f"The best baseline ({baselines[measure].idxmax()}) has {'a tau' if measure == 'tau' else 'an accuracy'} of"
+        f" {number(bar)}. On held-out {held_out}, the space {where} by more than chance (p ≤ {BEYOND_CHANCE})."
     )
 
 

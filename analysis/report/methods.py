@@ -5,23 +5,43 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
+from analysis.fitting.selection import model_of
 from analysis.identity import versions
 from analysis.report.cautions import SCALING
-from analysis.steps.dimensionality import FOLD_STARTS, SMALL_GAIN, chosen_dimensions, deal_pairs, focus_dimensions
+from analysis.steps.dimensionality import SMALL_GAIN, chosen_dimensions, focus_dimensions
 from analysis.steps.distances import MOST_PAIRS
+from analysis.steps.held_out import FOLD_STARTS, folds_of
 from analysis.steps.resampling import warm_dimensions
 from analysis.steps.spaces import fitted_level, set_apart
 from analysis.steps.structure import has_structure
 from analysis.study.chance import BEYOND_CHANCE, FEWEST_SHUFFLES
 from analysis.study.classes import DEFAULT_SHARE, class_size
 from analysis.study.model import Study
+from analysis.study.summary import what_people_did, what_was_given
+from analysis.study.tasks import ARRANGEMENTS, CHOICES, RATINGS, SORTS
 from analysis.tables import Tables
 from analysis.wording import counted, listing, spans
+
+_AS_PAIRS = {
+    SORTS: "A sort gave each pair of its items a dissimilarity of 0 if they shared a pile, and otherwise 1.",
+    ARRANGEMENTS: "An arrangement gave each pair of its items their distance, scaled to a root mean square of 1.",
+}
+_HELD_OUT = {  # over what the folds are dealt, what is never held out, and the score
+    RATINGS: ("pairs", "a spanning tree of pairs was", "Kendall's tau-b"),
+    CHOICES: ("questions (each with all its repeats)", "", "accuracy and log-loss"),
+    SORTS: ("sorters", "a few sorters who linked the items were", "each held-out sorter's Kendall's tau-b"),
+    ARRANGEMENTS: ("raters", "a few raters who linked the items were", "each held-out rater's Kendall's tau-b"),
+}
+_SHUFFLED = {
+    CHOICES: ", in which the options of each question changed places",
+    SORTS: ", in which each sorter's items changed places",
+    ARRANGEMENTS: ", in which each rater's items changed places",
+}
 
 
 def methods_paragraph(tables: Tables) -> str:
     sentences = ["All data were simulated."] if tables.study.simulated else []
-    if tables.study.ratings:
+    if tables.study.judgements:
         for part in (_data, _scaling, _choice, _structure, _regions, _directions, _resamples, _pictures, _verdicts):
             sentences += part(tables)
     else:
@@ -31,35 +51,48 @@ def methods_paragraph(tables: Tables) -> str:
 
 
 def _data(tables: Tables) -> list[str]:
-    ratings = tables.study.require("ratings")
-    pairs = ratings.rated_pairs
-    who = f" from {len(ratings.raters):,} raters" if len(ratings.raters) else ""
-    sentences = [
-        f"We analysed {len(ratings.values):,} {ratings.are}{who}, covering {pairs:,} pairs of"
-        f" {len(tables.study.items):,} items."
-    ]
-    if excluded := tables.study.account.excluded_raters:
+    study = tables.study
+    task, own = study.task, study.require("judgements")
+    who = f" from {len(own.raters):,} raters" if len(own.raters) and not task.by_person else ""
+    pairs = "on" if task == CHOICES else f"covering {own.rated_pairs:,} pairs of"
+    sentences = [f"We analysed {what_was_given(own)}{who}, {pairs} {len(study.items):,} items."]
+    if excluded := study.account.excluded_raters:
         sentences.append(f"This was after excluding {counted(len(excluded), 'rater')}.")
-    if len(ratings.values) > pairs and tables.parameters.method == "stress":
+    if task != RATINGS:
+        sentences.append(what_people_did(own))
+    if task == CHOICES:
+        if len(own.checks):
+            sentences.append(f"A further {counted(len(own.checks), 'catch trial')} served only to check attention.")
+        return sentences
+    if task.by_person:
+        sentences.append(_AS_PAIRS[task])
+    if len(own.values) > own.rated_pairs and tables.parameters.method == "stress":
         sentences.append(f"Each pair was represented by its {tables.parameters.aggregate}.")
-    if ratings.are == "similarities":
-        sentences.append(f"Similarities were subtracted from the highest value given ({ratings.values.max():g}).")
+    if own.are == "similarities":
+        sentences.append(f"Similarities were subtracted from the highest value given ({own.values.max():g}).")
     return sentences
 
 
 def _scaling(tables: Tables) -> list[str]:
-    return _by_stress(tables) if tables.parameters.method == "stress" else _by_likelihood(tables)
-
-
-def _by_likelihood(tables: Tables) -> list[str]:
-    model = "a learnt, rising function of distance plus normal noise"
-    if tables.study.has("raters"):
-        model += ", with an offset, a slope and a noise variance for each rater"
+    if tables.parameters.method == "stress":
+        return _by_stress(tables)
+    task, has_raters = tables.study.task, tables.study.has("raters")
+    if task == CHOICES:
+        model = "the choices, taking a pair to be chosen in proportion to exp(−consistency × distance)"
+        model += ", with a consistency for each rater" if has_raters else ""
+        model += ", and a ranking to be a series of such choices" if tables.study.require("choices").ranked > 1 else ""
+        measured = []
+    else:
+        model = "these dissimilarities" if task.by_person else "the single ratings"
+        model += ", each modelled as a learnt, rising function of distance plus normal noise"
+        model += ", with an offset, a slope and a noise variance for each rater" if has_raters else ""
+        what = "was" if task.by_person else "and Kendall's tau were"
+        measured = [f"Stress-1 (ordinal, with primary ties) {what} measured against each pair's mean."]
     return [
-        f"We fitted {spans(tables.parameters.dimensions)} to the single ratings, each modelled as {model}.",
+        f"We fitted {spans(tables.parameters.dimensions)} to {model}.",
         "The points had a normal prior whose strength was estimated from the data, and each space was centred and"
         " scaled to a root mean squared length of 1.",
-        "Stress-1 (ordinal, with primary ties) and Kendall's tau were measured against each pair's mean.",
+        *measured,
         *_flagged(tables),
     ]
 
@@ -67,10 +100,14 @@ def _by_likelihood(tables: Tables) -> list[str]:
 def _flagged(tables: Tables) -> list[str]:
     if not tables.study.has("raters") or not (flagged := (tables.table("raters")["flag"] != "").sum()):
         return []
-    return [
-        f"Screening flagged {counted(flagged, 'rater')}. To test for structure, choose a dimensionality and draw halves"
-        " of the raters, reversed ones were turned round, and random or constant ones left out."
-    ]
+    uses = "To test for structure, choose a dimensionality and draw halves of the raters"
+    if tables.study.task == RATINGS:
+        outcome = f"{uses}, reversed ones were turned round, and random or constant ones left out."
+    elif tables.study.task == CHOICES:
+        outcome = "To test for structure and draw halves of the raters, they were left out."
+    else:
+        outcome = f"{uses}, they were left out."
+    return [f"Screening flagged {counted(flagged, 'rater')}. {outcome}"]
 
 
 def _by_stress(tables: Tables) -> list[str]:
@@ -91,29 +128,32 @@ def _by_stress(tables: Tables) -> list[str]:
 def _choice(tables: Tables) -> list[str]:
     used = tables.parameters
     table = tables.table("dimensionality")
-    fold, usable = deal_pairs(tables.study)
+    task = tables.study.task
+    units, linking, score = _HELD_OUT[task]
+    fold, usable = folds_of(tables.study)
     if not usable:
-        return ["There were too few pairs for cross-validation."]
-    kept = ", in which a spanning tree of pairs was never held out" if (fold < 0).any() else ""
+        return [f"There were too few {task.held_out} for cross-validation."]
+    kept = f", in which {linking} never held out" if (fold < 0).any() else ""
     starts = f" from {counted(min(FOLD_STARTS, used.n_init), 'start')}" if used.method == "stress" else ""
     deals = tables.table("held_out_taus")["deal"].nunique()
     repeated = f" that was repeated {deals} times" if deals > 1 else ""
     sentences = [
         f"Each space was refitted{starts} for {counted(len(usable), 'fold')} of a cross-validation over"
-        f" pairs{repeated}{kept}, and scored by Kendall's tau-b."
+        f" {units}{repeated}{kept}, and scored by {score}."
     ]
     chosen = chosen_dimensions(table)
     if chosen is None:
         sentences.append(
-            f"No sound space predicted held-out pairs beyond chance, so {focus_dimensions(table)}-D stood in."
+            f"No sound space predicted held-out {task.held_out} beyond chance, so {focus_dimensions(table)}-D stood in."
         )
     elif len(table) > 1:
         aside = ", leaving degenerate spaces aside" if table["degenerate"].any() else ""
+        merit = "gain in log-loss over guessing" if task == CHOICES else "tau"
         sentences.append(
-            f"We chose {chosen}-D, the fewest dimensions whose held-out tau was within {SMALL_GAIN:.0%} of the best or"
-            f" within one standard error of their difference{aside}."
+            f"We chose {chosen}-D, the fewest dimensions whose held-out {merit} was within {SMALL_GAIN:.0%} of the"
+            f" best or within one standard error of their difference{aside}."
         )
-    if len(fold) > MOST_PAIRS:
+    if task == RATINGS and len(fold) > MOST_PAIRS:
         sentences.append(f"Other values of tau were computed on a random {MOST_PAIRS:,} pairs.")
     return sentences
 
@@ -121,15 +161,15 @@ def _choice(tables: Tables) -> list[str]:
 def _structure(tables: Tables) -> list[str]:
     study = tables.study
     row = tables.table("structure").iloc[0]
-    what = (
-        f"{row['ratings']:,} of the ratings" if row["ratings"] < len(study.require("ratings").values) else "the ratings"
-    )
+    what = f"the {study.task.name}"
+    if row["ratings"] < model_of(study).judgements:
+        what = f"part of {what}" if study.task.by_person else f"{row['ratings']:,} of {what}"
+    how = _SHUFFLED.get(study.task, " within raters" if study.has("raters") else "")
     measure = f"the stress of a {row['dimensions']}-D interval fit to {what}"
     if "strength" in row:
         measure = f"the strongest {row['dimensions']}-D pattern in {what} (leading eigenvalues of their Laplacian)"
     sentences = [
-        f"To test for structure, {measure} was compared with that"
-        f" for {row['shuffles']} shuffles of them{' within raters' if study.has('raters') else ''}."
+        f"To test for structure, {measure} was compared with that for {row['shuffles']} shuffles of them{how}."
     ]
     if len(apart := study.items[set_apart(study, tables.table("item_stress"))]):
         sentences.append(

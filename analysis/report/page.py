@@ -22,7 +22,8 @@ from analysis.steps.dimensionality import chosen_dimensions, focus_dimensions
 from analysis.steps.spaces import map_dimensions
 from analysis.steps.structure import has_structure, is_trusted
 from analysis.study.model import HOW_TO_ADD, Study
-from analysis.study.summary import describe
+from analysis.study.summary import describe, what_people_did, what_was_given
+from analysis.study.tasks import CHOICES, RATINGS
 from analysis.tables import Tables
 from analysis.wording import listing
 
@@ -60,12 +61,12 @@ def write_page(tables: Tables, notebooks: list[Notebook], output: Path) -> None:
 
 def opening_cautions(tables: Tables) -> list[str]:
     """What a reader must know before any result."""
-    if not tables.study.ratings:
+    if not tables.study.judgements:
         return []
     sentences = [
-        cautions.no_structure(tables.table("structure")),
-        cautions.opposed_raters(tables.table("ceiling"), tables.table("raters")),
-        cautions.flagged_raters(tables.table("raters"), tables.parameters),
+        cautions.no_structure(tables.table("structure"), tables.study.task),
+        cautions.opposed_raters(tables.study, tables.table("ceiling"), tables.table("raters")),
+        cautions.flagged_raters(tables.table("raters"), tables.study),
         cautions.level(tables.study, tables.table("stress"), tables.table("item_stress")),
     ]
     if sentences[0] and tables.study.claims is not None:
@@ -80,12 +81,15 @@ def _summary(tables: Tables) -> list[str]:
         )
     stress, structure, dimensionality = map(tables.table, ("stress", "structure", "dimensionality"))
     if not has_structure(structure):
-        return []
+        return [_what_was_scaled(tables.study)]
     sentences = [
-        findings.dimensionality(dimensionality, structure),
+        _what_was_scaled(tables.study),
+        findings.dimensionality(dimensionality, structure, tables.study.task),
         cautions.degeneracy(stress),
         cautions.search(stress),
     ]
+    if tables.study.task == CHOICES and (ceiling := tables.table("ceiling"))["lower"].notna().all():
+        sentences.append(findings.agreement(ceiling, tables.study.require("judgements")))
     if tables.study.has("raters") and chosen_dimensions(dimensionality):
         raters = len(tables.study.require("raters"))
         sentences.append(sampling.raters_needed(tables.table("recovery"), tables.table("raters_needed"), raters))
@@ -99,15 +103,22 @@ def _summary(tables: Tables) -> list[str]:
     return sentences
 
 
+def _what_was_scaled(study: Study) -> str:
+    own = study.require("judgements")
+    items = f"{'between' if study.task == RATINGS else 'of'} {len(study.items):,} items"
+    scaled = f"{what_was_given(own)} {items} were scaled into spaces in which distance stands for dissimilarity."
+    return scaled if study.task == RATINGS else f"{scaled} {what_people_did(own)}"
+
+
 def _map_caption(tables: Tables) -> str:
-    if not tables.study.ratings:
+    if not tables.study.judgements:
         return ""
     shown = map_dimensions(tables.parameters.dimensions)
     focus = focus_dimensions(tables.table("dimensionality"))
     sentences = [f"The {shown}-D space, on its first two axes." if shown > 2 else f"The {shown}-D space."]
     if not is_trusted(tables.table("stress"), tables.table("structure"), shown):
-        return f"{sentences[0]} The ratings do not support this layout."
-    sentences.append("Items that were rated alike tend to lie close together.")
+        return f"{sentences[0]} The {tables.study.task.name} do not support this layout."
+    sentences.append(f"Items that were {tables.study.task.found_alike} tend to lie close together.")
     if tables.study.has("features"):
         sentences.append(
             "A feature that beats chance here gets an arrow, as long as its correlation with that direction."
@@ -122,19 +133,24 @@ def _map_caption(tables: Tables) -> str:
 def _chapter(study: Study, notebook: Notebook, output: Path, exporter: HTMLExporter) -> dict[str, Any]:
     chapter = {"name": notebook.name, "question": notebook.question, "body": None}
     if lacking := notebook.lacking(study):
-        return chapter | {"advice": _advice(lacking)}
+        return chapter | {"advice": _advice(lacking, study)}
     executed = nbformat.read(output / "notebooks" / notebook.path.name, as_version=4)
     links.for_page(executed)
-    executed.cells = _with_parameters_as_run(executed.cells)
+    executed.cells = _with_parameters_as_run([cell for cell in executed.cells if _concerns(cell, study)])
     return chapter | {"body": exporter.from_notebook_node(executed)[0]}
 
 
-def _advice(lacking: list[str]) -> str:
-    """A study has ratings or documents, so neither can be added to the other."""
+def _concerns(cell: nbformat.NotebookNode, study: Study) -> bool:
+    """A cell may be about some `tasks` alone."""
+    return study.task.name in cell.metadata.get("tasks", [study.task.name])
+
+
+def _advice(lacking: list[str], study: Study) -> str:
+    """A study has judgements or documents, so neither can be added to the other."""
     if "documents" in lacking:
-        return "It is for studies of texts, and this one has ratings."
-    if "ratings" in lacking:
-        return "It is for studies of ratings, and this one has texts."
+        return f"It is for studies of texts, and this one has {study.task.name}."
+    if study.documents and {"judgements", "ratings", "choices"}.intersection(lacking):
+        return "It is for studies of judgements, and this one has texts."
     return f"To get it, add {listing(HOW_TO_ADD[part] for part in lacking)}."
 
 

@@ -23,7 +23,7 @@ def warm_starts(check: pd.DataFrame) -> str:
     if len(wider := check[(ratio < _NEARLY_AS_WIDE) & (check["spread_cold"] > 1e-3)]):
         return (
             f"In {spans(wider['dimensions'])}, cold refits vary over a tenth more than warm ones. So these"
-            " ratings allow quite different layouts there, and a search can end in one that its method finds worse."
+            " judgements allow quite different layouts there, and a search can end in one that its method finds worse."
         )
     return f"In {spans(check['dimensions'])}, warm refits vary at least nine tenths as much as cold ones."
 
@@ -31,8 +31,9 @@ def warm_starts(check: pd.DataFrame) -> str:
 def raters_needed(recovery: pd.DataFrame, needed: pd.DataFrame, raters: int) -> str:
     if not (recovery["raters"] == raters / 2).any():
         return (
-            "How many raters are needed cannot be told. That takes two halves of the raters with about as many ratings,"
-            " each of which holds all items together. An item with very few ratings can be left out by exclude_items."
+            "How many raters are needed cannot be told. That takes two halves of the raters with about as many"
+            " judgements, each of which holds all items together. An item with very few can be left out by"
+            " exclude_items."
         )
     axes = recovery["dimensions"].iloc[0]
     if not len(needed):

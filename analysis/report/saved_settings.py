@@ -6,9 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from analysis.readers.errors import toml_line
-from analysis.study.settings import Parameters, Settings
-
-_PATHS = ("ratings", "documents", "features", "items", "classes", "images", "claims", "published")
+from analysis.study.settings import PATH_KEYS, Parameters, Settings
 
 
 def settings_as_run(
@@ -26,13 +24,13 @@ def settings_as_run(
         return Path(glob.escape(os.path.relpath(home, output)), entry).as_posix()
 
     def table(keys: dict[str, Any]) -> list[str]:
-        return [toml_line(key, moved(value) if key in _PATHS else value) for key, value in keys.items()]
+        return [toml_line(key, moved(value) if key in PATH_KEYS else value) for key, value in keys.items()]
 
     given: dict[str, Any] = {"title": home.name}
     given |= settings.model_dump(exclude_unset=True, exclude_none=True, exclude={"parameters"})
     variants = given.pop("variants") if settings.variants else []
     chosen = asked.chosen
-    if settings.ratings:  # so that a later default cannot change it
+    if settings.kind:  # so that a later default cannot change it
         chosen["method"] = used.method
     if asked.encoders:
         chosen["encoders"] = [moved(name) if (home / name).is_dir() else name for name in asked.encoders]

@@ -13,15 +13,19 @@ from analysis.readers.files import matching_files
 from analysis.readers.reading import Account
 from analysis.report.gathering import Entries, any_outside, copy_in, fixed_part
 from analysis.study.loading import assemble
-from analysis.study.settings import Settings, validated
+from analysis.study.settings import PATH_KEYS, Settings, validated
 
 Keys = dict[str, Any]  # a heading under [columns] is keyed like "columns.rating"
-_PATHS = ("ratings", "documents", "features", "items", "images")
 _WIDEST_SCALE = 100
 # Each key that is always shown, with an example for when it is not set, and what it means.
 _SHOWN: dict[str, tuple[Any, str]] = {
     "ratings": ("ratings.csv", "a table, a workbook or a program's file; a glob for one file per rater"),
     "ratings_are": ("similarities", '"similarities" if a high number means alike, else "dissimilarities"'),
+    "choices": ("trials.csv", "a row for each trial; a glob for one file per rater"),
+    "choices_are": ("most alike", '"most alike", beside an anchor, or "odd one out"'),
+    "sorts": ("piles.csv", "rater, item and pile, or a column for each sorter"),
+    "arrangements": ("places.csv", "rater, item, x and y, or two columns for each rater"),
+    "item_names": ("names.txt", "if the items are numbers: a list of their names"),
     "documents": ("texts", "in place of ratings: a folder of texts, or a table of texts or of term counts"),
     "features": ("features.csv", "item, then one column per rated feature"),
     "items": ("items.csv", "item, category, and any other attributes"),
@@ -29,6 +33,18 @@ _SHOWN: dict[str, tuple[Any, str]] = {
     "encoding": ("cp1252", "only if your files are not UTF-8"),
     "scale": ([1, 7], "the lowest and the highest rating; any other is refused"),
     "missing": ([-99], "codes for no answer"),
+}
+# Those of them that are shown only beside certain data.
+_SHOWN_WITH = {
+    "ratings": {"ratings", "documents"},
+    "ratings_are": {"ratings", "documents"},
+    "scale": {"ratings", "documents"},
+    "documents": {"ratings", "documents"},
+    "choices": {"choices"},
+    "choices_are": {"choices"},
+    "item_names": {"choices"},
+    "sorts": {"sorts"},
+    "arrangements": {"arrangements"},
 }
 _PARAMETERS = """
 [parameters]  # what is left out here gets a value that suits the study's size
@@ -54,7 +70,7 @@ def write_study_file(
     folder = folder.expanduser().resolve()
     if os.path.lexists(path := folder / "study.toml"):
         raise StudyError(f"{path} exists, and was left as it is. Edit it, or choose another folder.")
-    located = {key: _all_located(entries[key], folder) for key in _PATHS if key in entries}
+    located = {key: _all_located(entries[key], folder) for key in PATH_KEYS if key in entries}
     folder.mkdir(parents=True, exist_ok=True)
     keys, fault = _settled(folder, {"title": folder.name} | entries | _paths_from(folder, located), ask)
     if any_outside(located, folder) and should_copy():
@@ -95,7 +111,10 @@ def _text(keys: Keys, options: list[Keys]) -> str:
         toml_line("title", keys["title"]),
     ]
     for key, (example, meaning) in _SHOWN.items():
-        lines.append(f"{toml_line(key, keys[key]) if key in keys else '# ' + toml_line(key, example)}  # {meaning}")
+        if key in keys:
+            lines.append(f"{toml_line(key, keys[key])}  # {meaning}")
+        elif key not in _SHOWN_WITH or _SHOWN_WITH[key] & keys.keys():
+            lines.append(f"# {toml_line(key, example)}  # {meaning}")
     rest = {key: value for key, value in keys.items() if key != "title" and key not in _SHOWN}
     for in_columns, heading in ((False, []), (True, ["", "[columns]  # the heading of the column for each role"])):
         lines += heading
@@ -104,7 +123,7 @@ def _text(keys: Keys, options: list[Keys]) -> str:
         if choices:
             lines += [
                 "# To be settled: take the # off what is true, and delete any other line that sets the same key.",
-                *(f"# {toml_line(*one)}" for one in choices),
+                *dict.fromkeys(f"# {toml_line(*one)}" for one in choices),
             ]
     return "\n".join(lines) + "\n" + _PARAMETERS
 

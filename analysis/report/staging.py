@@ -58,7 +58,7 @@ def stage_report(
     write_page(tables, listed, workspace / "output")
     for caution in opening_cautions(tables):
         folder.tell(f"Note: {caution}")
-    if study.ratings:
+    if study.judgements:
         study = as_fitted(study, tables.table("stress"))
     return study.parameters
 

@@ -9,6 +9,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from analysis.scaling.choice_likelihood import APART, Consistency, fit_choices
+from analysis.scaling.choice_scores import hits
 from analysis.scaling.choice_table import (
     MOST_ALIKE,
     ODD_ONE_OUT,
@@ -23,6 +24,7 @@ from analysis.scaling.diagnostics import radius
 from analysis.scaling.labels import known_positions
 from analysis.scaling.procrustes import with_fixed_signs
 from analysis.scaling.seeds import seed_from
+from analysis.scaling.starts import STARTS_FOR_CHOICES
 from analysis.scaling.validation import checked_search
 
 
@@ -70,7 +72,7 @@ class ChoiceMDS(BaseEstimator):
         *,
         choices_are: str | None = None,
         n_ranked: int = 1,
-        n_init: int = 4,
+        n_init: int = STARTS_FOR_CHOICES,
         random_state: Any = None,
         n_jobs: int | None = -1,
     ) -> None:
@@ -127,9 +129,7 @@ class ChoiceMDS(BaseEstimator):
         shown = shown[is_known][~is_catch(shown[is_known], trials.shown[0].index[is_known], trials.are)]
         if not len(shown):
             raise ValueError("There is no trial of fitted items.")
-        distances = self._distances(shown, trials)
-        hits = [distances[:, rank] < distances[:, rank + 1 :].min(axis=1) for rank in range(trials.ranked)]
-        return float(np.mean(hits))
+        return float(hits(self._distances(shown, trials), trials.ranked).mean())
 
     def _trials(self, table: Any) -> Trials:
         if self.choices_are not in (MOST_ALIKE, ODD_ONE_OUT):

@@ -58,11 +58,12 @@ def _fit_from_random(choices: NumberedChoices, axes: int, rng: np.random.Generat
     """A space of few dimensions is first fitted with more, and then flattened."""
     items = len(choices.items)
     roomy = min(axes + ROOM, items - 1) if axes <= AXES_WITH_LOCAL_MINIMA else axes
-    fit = _fit_from(choices, _FIRST_SIZE * normalised(rng.normal(size=(items, roomy))))
-    return fit if roomy == axes else _fit_from(choices, normalised(fit.space.points[:, :axes]))
+    by_name = choices.items.argsort().argsort()  # so that the start does not depend on how the items are numbered
+    fit = fit_choices_from(choices, _FIRST_SIZE * normalised(rng.normal(size=(items, roomy)))[by_name])
+    return fit if roomy == axes else fit_choices_from(choices, normalised(fit.space.points[:, :axes]))
 
 
-def _fit_from(choices: NumberedChoices, points: np.ndarray) -> ChoicePosterior:
+def fit_choices_from(choices: NumberedChoices, points: np.ndarray) -> ChoicePosterior:
     axes = points.shape[1]
     consistency = Consistency(1, np.ones(max(len(choices.raters), 1)), _FIRST_SPREAD).times(_FIRST_CONSISTENCY)
     precision = np.full(axes, float(axes))
@@ -86,6 +87,11 @@ def _fit_from(choices: NumberedChoices, points: np.ndarray) -> ChoicePosterior:
         if rounds >= _FEWEST_ROUNDS and points_have_settled and consistency.usual < _STILL_RISING * before:
             break
     return ChoicePosterior(space, consistency, by_rater[:, 0].sum(), rounds)
+
+
+def information_by_pair(choices: NumberedChoices, fit: ChoicePosterior) -> np.ndarray:
+    """The precision that the choices give to each pair's distance."""
+    return _sums(choices, fit.space, fit.consistency)[0]
 
 
 def _fit_consistency(by_rater: np.ndarray, before: Consistency) -> Consistency:

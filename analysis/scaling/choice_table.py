@@ -1,5 +1,6 @@
 """A table of trials, checked and numbered."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ from analysis.scaling.labels import numbered_labels, refuse_misnamed_raters
 from analysis.scaling.validation import why_disconnected
 
 MOST_ALIKE, ODD_ONE_OUT = "most alike", "odd one out"
-_ROLES = {MOST_ALIKE: ("anchor", "chosen", "other"), ODD_ONE_OUT: ("item_a", "item_b", "odd")}
+ROLES = {MOST_ALIKE: ("anchor", "chosen", "other"), ODD_ONE_OUT: ("item_a", "item_b", "odd")}
 _SIDES = ("left", "right", "top", "bottom", "middle")
 _TRIALS_TO_TELL = 30
 _LEAST_SHARED = 0.25
@@ -49,7 +50,7 @@ def trials_of(table: Any, choices_are: str, ranked: int) -> Trials:
         raise ValueError(f"The column {table.columns[table.columns.duplicated()][0]} occurs twice.")
     names = [name for name in table.columns if name != "rater"]
     refuse_misnamed_raters(table)
-    for kind, roles in _ROLES.items():
+    for kind, roles in ROLES.items():
         if set(roles) <= set(names):
             if kind != choices_are:
                 raise ValueError(f"The columns {', '.join(roles)} are those of choices_are={kind!r}.")
@@ -57,10 +58,10 @@ def trials_of(table: Any, choices_are: str, ranked: int) -> Trials:
     if sides := [name for name in names if str(name).strip().lower() in _SIDES]:
         raise ValueError(
             f"The column {sides[0]} says where an option was shown, and not which was chosen. Put the items in the"
-            f" columns {', '.join(_ROLES[choices_are])}."
+            f" columns {', '.join(ROLES[choices_are])}."
         )
     if len(names) < 3 or (choices_are == ODD_ONE_OUT and len(names) > 3):
-        raise ValueError(f"The trials need the columns {', '.join(_ROLES[choices_are])}; got {len(names)} columns.")
+        raise ValueError(f"The trials need the columns {', '.join(ROLES[choices_are])}; got {len(names)} columns.")
     most = 1 if choices_are == ODD_ONE_OUT else len(names) - 1
     if not isinstance(ranked, int | np.integer) or not 1 <= ranked <= most:
         raise ValueError(f"n_ranked must be a whole number from 1 to {most} for these trials; got {ranked!r}.")
@@ -85,7 +86,6 @@ def pair_ends(shown: np.ndarray, choices_are: str) -> tuple[np.ndarray, np.ndarr
 
 
 def numbered_choices(trials: Trials) -> NumberedChoices:
-    choices_are, ranked = trials.are, trials.ranked
     columns, items = numbered_labels(*trials.shown)
     _refuse_other_columns(trials, columns, len(items))
     shown = np.column_stack([column.astype(np.int32) for column in columns])
@@ -93,21 +93,45 @@ def numbered_choices(trials: Trials) -> NumberedChoices:
         rater, raters = np.zeros(len(shown), np.intp), pd.Index([])
     else:
         (rater,), raters = numbered_labels(trials.rater)
-    catch = is_catch(shown, trials.shown[0].index, choices_are)
-    checks = rater[catch], shown[catch, 1] == shown[catch, 0]
-    shown, rater = shown[~catch], rater[~catch]
-    if not len(shown):
+    catch = is_catch(shown, trials.shown[0].index, trials.are)
+    if catch.all():
         raise ValueError("There is no trial, apart from any that offer the anchor itself.")
-    unordered = slice(0, 2) if choices_are == ODD_ONE_OUT else slice(1 + ranked, None)
-    shown[:, unordered] = np.sort(shown[:, unordered], axis=1)
+    choices = counted_choices(items, raters, shown[~catch], rater[~catch], trials.are, trials.ranked)
+    if problem := why_disconnected(items, choices.first, choices.second, "trial"):
+        raise ValueError(problem)
+    return choices._replace(catch_rater=rater[catch], catch_passed=shown[catch, 1] == shown[catch, 0])
+
+
+def counted_choices(
+    items: pd.Index, raters: pd.Index, shown: np.ndarray, rater: np.ndarray, choices_are: str, ranked: int
+) -> NumberedChoices:
+    """From numbered trials, of which none is a catch trial."""
+    shown = in_one_order(shown, choices_are, ranked)
     kept, counts = _distinct_rows([*shown.T, rater])
     one, other = pair_ends(shown[kept], choices_are)
     keys, offered = _numbered_keys(np.minimum(one, other) * np.int64(len(items)) + np.maximum(one, other), len(items))
     first, second = (ends.astype(np.uint32) for ends in np.divmod(keys, len(items)))
-    if problem := why_disconnected(items, first, second, "trial"):
-        raise ValueError(problem)
     by_trial = offered, rater[kept].astype(np.uint32), counts.astype(float)
-    return NumberedChoices(items, raters, first, second, *by_trial, ranked, *checks)
+    return NumberedChoices(items, raters, first, second, *by_trial, ranked, np.empty(0, np.intp), np.empty(0, bool))
+
+
+def in_one_order(shown: np.ndarray, choices_are: str, ranked: int) -> np.ndarray:
+    """A copy, in which the items that a trial leaves in no order are sorted."""
+    unordered = slice(0, 2) if choices_are == ODD_ONE_OUT else slice(1 + ranked, None)
+    shown = shown.copy()
+    shown[:, unordered] = np.sort(shown[:, unordered], axis=1)
+    return shown
+
+
+def row_keys(columns: Sequence[np.ndarray]) -> np.ndarray:
+    """One number for each row of whole numbers, which sorts as the rows do."""
+    keys = np.zeros(len(columns[0]), np.int64)
+    for column in columns:
+        size = int(column.max()) + 1
+        if int(keys.max()) >= 2**62 // size:
+            keys = np.unique(keys, return_inverse=True)[1]
+        keys = keys * size + column
+    return keys
 
 
 def _refuse_other_columns(trials: Trials, columns: list[np.ndarray], items: int) -> None:
@@ -126,12 +150,7 @@ def _refuse_other_columns(trials: Trials, columns: list[np.ndarray], items: int)
 
 def _distinct_rows(columns: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
     """Where each distinct row stands, in sorted order, and how often it occurs."""
-    keys = np.zeros(len(columns[0]), np.int64)
-    for column in columns:
-        size = int(column.max()) + 1
-        if int(keys.max()) >= 2**62 // size:
-            keys = np.unique(keys, return_inverse=True)[1]
-        keys = keys * size + column
+    keys = row_keys(columns)
     order = np.argsort(keys)
     starts = np.flatnonzero(np.diff(keys[order], prepend=-1))
     return order[starts], np.diff(starts, append=len(keys))

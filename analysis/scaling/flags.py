@@ -1,5 +1,7 @@
 """Which raters did not do the task."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy.stats import median_abs_deviation, norm
 
@@ -7,10 +9,41 @@ from analysis.scaling.raters import correlation_by_rater
 from analysis.scaling.rating_table import NumberedRatings
 
 REVERSED, RANDOM, CONSTANT = ("reversed", "random", "constant")
-_FEWEST_RATINGS = 10
+FEWEST_TO_JUDGE = 10
 _FEWEST_CHECKS = 2  # one may be a slip
 _ODDS_OF_RANDOM = 0.1  # before a rater's ratings are seen
-_CLEAR = 2.5  # standard errors
+CLEAR = 2.5  # standard errors
+
+
+class Standing(NamedTuple):
+    """Each rater's agreement with a space, beside chance and beside the usual rater's."""
+
+    z: np.ndarray  # on Fisher's scale
+    usual: float
+    is_like_chance: np.ndarray
+    is_opposed: np.ndarray
+    does_agree: np.ndarray
+
+    @classmethod
+    def of(cls, agreement: np.ndarray, counts: np.ndarray, judged: np.ndarray) -> "Standing":
+        """`agreement` is a correlation over `counts` judgements."""
+        z, error = _on_fishers_scale(agreement, counts)
+        sizes = np.abs(z[judged]) if judged.any() else np.zeros(1)
+        usual = float(np.median(sizes))
+        spread = np.maximum(median_abs_deviation(sizes, scale="normal"), error)
+        odds_of_chance = norm.logpdf(z, 0, error) - norm.logpdf(z, usual, spread) + np.log(_ODDS_OF_RANDOM)
+        is_like_chance = judged & (odds_of_chance > 0) & (usual > CLEAR * error)
+        is_opposed = judged & (z < -CLEAR * error) & (z < -usual / 3)
+        return cls(z, usual, is_like_chance, is_opposed, z > CLEAR * error)
+
+    def flags(self, sees_it_otherwise: np.ndarray, checks: np.ndarray, passed: np.ndarray) -> np.ndarray:
+        """Blank, reversed or random. `passed` is the share of each rater's `checks` of their attention."""
+        has_failed = (checks >= _FEWEST_CHECKS) & (passed <= 0.5)
+        are_outvoted = self.is_opposed.sum() < self.does_agree.sum()  # else there is no telling which side is backwards
+        is_reversed = self.is_opposed & are_outvoted & ~sees_it_otherwise
+        is_reversed |= has_failed & (passed == 0) & (self.z < -self.usual / 2)
+        is_random = ((self.is_like_chance & ~sees_it_otherwise) | has_failed) & ~self.does_agree & ~self.is_opposed
+        return np.select([is_reversed, is_random], [REVERSED, RANDOM], "")
 
 
 def self_checks(ratings: NumberedRatings) -> tuple[np.ndarray, np.ndarray]:
@@ -35,27 +68,13 @@ def flags(ratings: NumberedRatings, agreement: np.ndarray, residuals: np.ndarray
     lowest, highest = np.full(len(counts), np.inf), np.full(len(counts), -np.inf)
     np.minimum.at(lowest, ratings.rater, ratings.values)
     np.maximum.at(highest, ratings.rater, ratings.values)
-    is_constant = (counts >= _FEWEST_RATINGS) & (lowest == highest)
-    judged = (counts >= _FEWEST_RATINGS) & ~is_constant & ~np.isnan(agreement)
+    is_constant = (counts >= FEWEST_TO_JUDGE) & (lowest == highest)
+    judged = (counts >= FEWEST_TO_JUDGE) & ~is_constant & ~np.isnan(agreement)
 
-    z, error = _on_fishers_scale(agreement, counts)
-    sizes = np.abs(z[judged]) if judged.any() else np.zeros(1)
-    usual = np.median(sizes)
-    spread = np.maximum(median_abs_deviation(sizes, scale="normal"), error)
-    odds_of_chance = norm.logpdf(z, 0, error) - norm.logpdf(z, usual, spread) + np.log(_ODDS_OF_RANDOM)
-    is_like_chance = judged & (odds_of_chance > 0) & (usual > _CLEAR * error)
-    is_opposed = judged & (z < -_CLEAR * error) & (z < -usual / 3)
-    does_agree = z > _CLEAR * error
-    shared, shared_error = _shared_among(is_like_chance | is_opposed, ratings, residuals)
-    sees_it_otherwise = (shared > _CLEAR * shared_error) & (shared > np.abs(z) / 2)
-    is_like_chance &= ~sees_it_otherwise
-
-    checks, passed = self_checks(ratings)
-    has_failed = (checks >= _FEWEST_CHECKS) & (passed <= 0.5)
-    are_outvoted = is_opposed.sum() < does_agree.sum()  # else there is no telling which side has it backwards
-    is_reversed = (is_opposed & are_outvoted & ~sees_it_otherwise) | (has_failed & (passed == 0) & (z < -usual / 2))
-    is_random = (is_like_chance | has_failed) & ~does_agree & ~is_opposed
-    return np.select([is_constant, is_reversed, is_random], [CONSTANT, REVERSED, RANDOM], "")
+    standing = Standing.of(agreement, counts, judged)
+    shared, shared_error = _shared_among(standing.is_like_chance | standing.is_opposed, ratings, residuals)
+    sees_it_otherwise = (shared > CLEAR * shared_error) & (shared > np.abs(standing.z) / 2)
+    return np.where(is_constant, CONSTANT, standing.flags(sees_it_otherwise, *self_checks(ratings)))
 
 
 def _shared_among(
@@ -69,7 +88,7 @@ def _shared_among(
     theirs = np.bincount(pair, own)[pair] - np.bincount(of_rater_and_pair, own)[of_rater_and_pair]
     met = others > 0
     correlations = correlation_by_rater(rater[met], own[met], theirs[met] / others[met], len(suspects))
-    return _on_fishers_scale(correlations, np.bincount(rater[met], minlength=len(suspects)), _FEWEST_RATINGS)
+    return _on_fishers_scale(correlations, np.bincount(rater[met], minlength=len(suspects)), FEWEST_TO_JUDGE)
 
 
 def _on_fishers_scale(correlations: np.ndarray, counts: np.ndarray, fewest: int = 0) -> tuple[np.ndarray, np.ndarray]:

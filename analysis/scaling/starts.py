@@ -2,6 +2,8 @@
 
 import math
 
+STARTS_FOR_CHOICES = 4
+
 
 def default_starts(pairs: int) -> int:
     """256 up to about 180 items, then fewer, to no less than the 16 that run side by side."""

@@ -7,13 +7,16 @@ import pandas as pd
 
 from analysis.cache import cached
 from analysis.fitting.screening import screen_raters
+from analysis.scaling.choice_scores import hits
 from analysis.stats.correlation import spearman
 from analysis.stats.resamples import random_parts
 from analysis.stats.streams import stream
+from analysis.study.choices import Choices
 from analysis.study.model import Study
 from analysis.study.ratings import Ratings
 
 _SPLITS = 20
+_FEWEST_REPEATED = 50  # trials
 
 
 class Agreement(NamedTuple):
@@ -28,8 +31,12 @@ def rater_agreement(study: Study, *, seed: int | None = None) -> Agreement:
     mean matrix is the root of its reliability: the split-half correlation, stepped up by the Spearman-Brown formula.
     Halves that do not correlate positively leave both blank. `number` stands for the rater on the page.
     `slope`, `self_check` and `flag` are those of `RatingMDS.raters_`.
+
+    For choices, both ceilings are accuracies, on the trials whose question was put more than once. They need no raters.
     """
     study = study.under(seed=seed)
+    if isinstance(study.judgements, Choices):
+        return Agreement(_choosers(study.judgements, study.parameters.seed), choice_ceiling(study.judgements))
     study.require("raters")
     ratings = study.require("ratings")
     raters, ceiling = measure_agreement(ratings, seed=study.parameters.seed)
@@ -51,6 +58,26 @@ def measure_agreement(ratings: Ratings, *, seed: int) -> Agreement:
         "mean_matrix": np.sqrt(reliability),
     }
     return Agreement(raters, pd.DataFrame([ceiling]))
+
+
+def choice_ceiling(choices: Choices) -> pd.DataFrame:
+    """How often an answer is that of the others who were asked the same (`lower`), and of all of them (`upper`)."""
+    is_repeated = np.bincount(choices.question)[choices.question] > 1
+    row = {"lower": np.nan, "upper": np.nan, "chance": choices.chance[0], "repeated_trials": is_repeated.sum()}
+    if is_repeated.sum() >= _FEWEST_REPEATED:
+        options = choices.options[is_repeated]
+        cell = choices.question[is_repeated, None] * options.shape[1] + options.argsort().argsort()
+        beaten = np.bincount(cell.ravel(), np.tile(choices.beaten, len(cell)))[cell]
+        row["lower"] = hits((beaten - choices.beaten).round(6), choices.ranked).mean()
+        row["upper"] = hits(beaten.round(6), choices.ranked).mean()
+    return pd.DataFrame([row])
+
+
+def _choosers(choices: Choices, seed: int) -> pd.DataFrame:
+    raters = len(choices.raters)
+    trials = np.bincount(choices.rater, minlength=raters)[:raters]
+    table = pd.DataFrame({"rater": choices.raters, "number": np.arange(raters) + 1, "block": 1, "trials": trials})
+    return table.join(screen_raters(choices, seed=seed)) if raters else table.assign(flag="")
 
 
 def _each_rater(ratings: Ratings, blocks: np.ndarray) -> pd.DataFrame:

@@ -12,7 +12,7 @@ from analysis.parallel import run_tasks
 from analysis.readers.errors import StudyError
 from analysis.stats.resamples import drawn_parts
 from analysis.stats.streams import stream
-from analysis.steps.dimensionality import FOLD_STARTS
+from analysis.steps.held_out import FOLD_STARTS
 from analysis.steps.spaces import fitted_model
 from analysis.study.model import Study
 
@@ -31,7 +31,7 @@ class RaterPlan(NamedTuple):
 
 
 def plan_raters(study: Study, dimensions: int, n_jobs: int = -1, *, seed: int | None = None) -> RaterPlan:
-    """How well the space in `dimensions` is recovered by fewer and by more raters, who rate as the study's did.
+    """How well the space in `dimensions` is recovered by fewer and by more raters, who judge as the study's did.
 
     `recovery` is the correlation of its distances with those that endlessly many raters would give. Up to half of the
     raters it is `measured`, as the root of the correlation between two separate groups' spaces. Beyond that it is

@@ -86,7 +86,7 @@ def _refit(
             continue
         own_seed = int(rng.integers(2**31))
         cold: dict[int, Refit] = {}
-        for n_init, dimensions in groupby(full, lambda axes: _starts(axes, axes in warmed, model.units)):
+        for n_init, dimensions in groupby(full, lambda axes: _starts(axes, axes in warmed, model.questions)):
             cold |= half.refit(list(dimensions), n_init, own_seed)
         warm = half.refit(warmed, 1, own_seed, full)
         best = cold | {axes: fit for axes, fit in warm.items() if fit.loss < cold[axes].loss}

@@ -36,12 +36,14 @@ def fit_spaces(
     aggregate: str | None = None,
     seed: int | None = None,
 ) -> FittedSpaces:
-    """Scale the ratings in each dimensionality. Spaces are centred, at a root mean squared length of 1.
+    """Scale the judgements in each dimensionality. Spaces are centred, at a root mean squared length of 1.
 
     The `method` "likelihood" fits single ratings, as `RatingMDS` does, and "stress" each pair's mean, as `MDS` does.
     Setting `level`, `ties` or `aggregate` chooses "stress". Where `level` is "auto", it is the first of ordinal,
     interval and ranks that gives sound spaces. `stress` records the method and the level, and `apart` in `item_stress`
     marks the items for which an ordinal fit, or the one asked for, squeezes the others into a clump.
+
+    Choices are fitted as `ChoiceMDS` does. They have no stress, so that table gives `accuracy` and `log_loss`.
     """
     study = study.under(
         dimensions=dimensions, n_init=n_init, method=method, level=level, ties=ties, aggregate=aggregate, seed=seed
@@ -68,7 +70,7 @@ def scale(model: SpaceModel, *, dimensions: list[int], n_init: int, seed: int, n
     ]
     return FittedSpaces(
         {axes: as_space(fit.points, model.items) for axes, fit in fits.items()},
-        pd.DataFrame(stress, columns=_STRESS_COLUMNS),
+        pd.DataFrame(stress, columns=_STRESS_COLUMNS).join(pd.DataFrame([fit.scores for fit in fits.values()])),
         pd.concat(shares, ignore_index=True),
     )
 

@@ -38,7 +38,7 @@ def measure_stability(
 ) -> Stability:
     checked = refits.loc[refits["start"] == "cold", "dimensions"].unique()
     rows = [_warm_beside_cold(refits, classes, axes, C) for axes in checked]
-    check = pd.DataFrame(rows) if rows else pd.DataFrame(columns=["dimensions"])
+    check = pd.DataFrame(rows).dropna(axis=1, how="all") if rows else pd.DataFrame(columns=["dimensions"])
     return Stability(_ellipses(model, refits, space), check)
 
 

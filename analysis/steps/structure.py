@@ -1,4 +1,4 @@
-"""Do the ratings hold any structure? MDS finds a space in anything, so its fit is compared with shuffled ratings'."""
+"""Do the judgements hold any structure? MDS finds a space in anything, so they are compared with shuffled ones."""
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,7 @@ from analysis.stats.streams import stream
 from analysis.steps.spaces import is_degenerate, set_apart
 from analysis.study.chance import BEYOND_CHANCE, FEWEST_SHUFFLES
 from analysis.study.model import Study
+from analysis.study.tasks import Task
 from analysis.wording import number, told_apart
 
 _SHUFFLES = {500: 999, 5000: 199, np.inf: FEWEST_SHUFFLES}  # by the most pairs, or tens of ratings
@@ -22,11 +23,12 @@ _PER_TASK = 25
 def check_structure(
     study: Study, n_jobs: int = -1, item_stress: pd.DataFrame | None = None, *, seed: int | None = None
 ) -> pd.DataFrame:
-    """One row: how well the ratings suit a plane, beside how well shuffled ratings do. `found` is the outcome.
+    """One row: how well the judgements suit a plane, beside how well shuffled ones do. `found` is the outcome.
 
     Each rater's ratings are shuffled among the pairs that they rated, so that a rater's way of using the scale does
-    not count as structure. Nor does an item that `item_stress` sets apart. By stress, the measure is that of an
-    interval fit. By likelihood, it is the `strength` of the strongest pattern, where the shuffles' mean is 1.
+    not count as structure. Nor does an item that `item_stress` sets apart. In sorts and arrangements, each person's
+    items change places, and in choices each question's options do. By stress, the measure is that of an interval fit.
+    By likelihood, it is the `strength` of the strongest pattern, where the shuffles' mean is 1.
     """
     study = study.under(seed=seed)
     apart = set_apart(study, item_stress)
@@ -35,9 +37,10 @@ def check_structure(
 
 @cached
 def compare_with_shuffles(model: SpaceModel, apart: np.ndarray, *, seed: int, n_jobs: int = -1) -> pd.DataFrame:
-    model = model.screened().for_shuffling(~apart, stream(seed, "structure"))
-    axes = 2 if model.units >= 2 * np.count_nonzero(~apart) else 1  # with fewer, a plane fits anything
-    size = max(model.units, model.judgements / 10)
+    model = model.screened().sample(~apart, stream(seed, "structure"))
+    pairs = len(model.pairs.values)
+    axes = 2 if pairs >= 2 * np.count_nonzero(~apart) else 1  # with fewer, a plane fits anything
+    size = max(pairs, model.judgements / 10)
     count = next(count for most, count in _SHUFFLES.items() if size <= most)
     observed = model.orderliness(axes, seed)
     shuffled = _shuffles(model, axes, seed, range(_FIRST_LOOK), n_jobs)
@@ -52,7 +55,7 @@ def compare_with_shuffles(model: SpaceModel, apart: np.ndarray, *, seed: int, n_
     row = {
         "dimensions": axes,
         "items_left_out": np.count_nonzero(apart),
-        "pairs": model.units,
+        "pairs": pairs,
         "ratings": model.judgements,
         **measures,
         "shuffles": len(shuffled),
@@ -66,13 +69,14 @@ def has_structure(structure: pd.DataFrame) -> bool:
     return bool(structure["found"].iloc[0])
 
 
-def beside_shuffles(row: pd.Series) -> str:
+def beside_shuffles(row: pd.Series, task: Task) -> str:
     """The row of `check_structure`, as a clause."""
     axes = row["dimensions"]
     if "strength" in row:
-        return f"the strongest {axes}-D pattern is {number(row['strength'], 1)} times as strong as in shuffled ratings"
+        strength = number(row["strength"], 1)
+        return f"the strongest {axes}-D pattern is {strength} times as strong as in shuffled {task.name}"
     fit, by_chance = told_apart(row["stress"], row["stress_shuffled"])
-    return f"a {axes}-D interval fit has a stress of {fit}, against {by_chance} for shuffled ratings"
+    return f"a {axes}-D interval fit has a stress of {fit}, against {by_chance} for shuffled {task.name}"
 
 
 def is_trusted(stress: pd.DataFrame, structure: pd.DataFrame, axes: int) -> bool:

@@ -7,12 +7,15 @@ import pandas as pd
 from scipy.spatial.distance import pdist
 
 from analysis.readers.errors import StudyError
+from analysis.scaling.starts import STARTS_FOR_CHOICES
 from analysis.steps.directions import kappa_curves
 from analysis.steps.spaces import Spaces, as_fitted, axis_names, fit_spaces
+from analysis.study.choices import Choices
 from analysis.study.model import Study
 from analysis.study.ratings import Ratings
 from analysis.study.settings import FOR_STRESS, Variant
 from analysis.study.sizing import most_dimensions
+from analysis.study.tasks import CHOICES, RATINGS
 
 MAIN = "main analysis"
 _STARTS = 64
@@ -24,7 +27,7 @@ _SCALING_CHOICES = {"method", *FOR_STRESS}
 def fit_variant_spaces(study: Study, n_jobs: int = -1, *, seed: int | None = None) -> pd.DataFrame:
     """The coordinates of each variant that changes the scaling, one row per variant, dimensionality and item.
 
-    A variant with fewer ratings is fitted in those of the study's dimensionalities that its pairs can fix.
+    A variant with fewer judgements is fitted in those of the study's dimensionalities that its pairs can fix.
     """
     study = study.under(seed=seed)
     study = as_fitted(study, fit_spaces(study, n_jobs).stress)
@@ -84,13 +87,15 @@ def variants_of(study: Study) -> dict[str, Study]:
     variants = study.variants
     if variants is None:
         variants = [(variant, None) for variant in _usual_variants(study)]
-    return {variant.name: _varied(study, variant, ratings or study.require("ratings")) for variant, ratings in variants}
+    return {variant.name: _varied(study, variant, own or study.require("judgements")) for variant, own in variants}
 
 
 def _usual_scalings(study: Study) -> list[Variant]:
+    if study.task == CHOICES:
+        return []
     if study.parameters.method == "likelihood":
         return [Variant(name="fit by stress", method="stress")]
-    usual = [Variant(name="median rating", aggregate="median")] if study.has("raters") else []
+    usual = [Variant(name="median rating", aggregate="median")] if study.has("raters") and study.task == RATINGS else []
     if study.parameters.level == "ordinal":
         usual.append(Variant(name="secondary ties", ties="secondary"))
     usual.append(Variant(name="interval scaling", level="interval"))
@@ -107,8 +112,8 @@ def _usual_variants(study: Study) -> list[Variant]:
     return [one for one in usual if any(in_force[name] != value for name, value in one.changes.items())]
 
 
-def _varied(study: Study, variant: Variant, ratings: Ratings) -> Study:
-    possible = most_dimensions(len(study.items), ratings.rated_pairs, 1)
+def _varied(study: Study, variant: Variant, judgements: Ratings | Choices) -> Study:
+    possible = most_dimensions(len(study.items), judgements.rated_pairs, 1)
     dimensions = [axes for axes in study.parameters.dimensions if axes <= possible]
     if not dimensions:
         raise StudyError(
@@ -118,13 +123,16 @@ def _varied(study: Study, variant: Variant, ratings: Ratings) -> Study:
     is_large = len(study.items) >= _ITEMS_OF_A_LARGE_STUDY
     n_init = min(study.parameters.n_init, _STARTS_IF_LARGE if is_large else _STARTS)
     method = variant.changes.get("method", study.parameters.method)  # whatever the variant's own ratings would get
-    study = study.fitted_by(str(method))
-    return replace(study, ratings=ratings).with_parameters(dimensions=dimensions, n_init=n_init, **variant.changes)
+    if judgements.task == CHOICES:
+        n_init, method = min(n_init, STARTS_FOR_CHOICES), "likelihood"
+    study = study.fitted_by("likelihood") if method == "likelihood" else study
+    changes = {"dimensions": dimensions, "n_init": n_init, "method": method} | variant.changes
+    return replace(study, judgements=judgements).with_parameters(**changes)
 
 
 def _changes_the_scaling(study: Study, varied: Study) -> bool:
     before, after = (one.parameters.model_dump(include=_SCALING_CHOICES) for one in (study, varied))
-    return varied.ratings is not study.ratings or before != after
+    return varied.judgements is not study.judgements or before != after
 
 
 def _space_in(rows: pd.DataFrame, axes: int) -> pd.DataFrame:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from analysis.readers.attributes import parse_classes, parse_features, parse_items
@@ -12,8 +13,10 @@ from analysis.readers.errors import StudyError
 from analysis.readers.files import matching_files
 from analysis.readers.item_tables import names_items
 from analysis.readers.pictures import find_pictures
-from analysis.readers.reading import Account, Note
+from analysis.readers.reading import Account, Note, Reading
 from analysis.readers.tables import Source, read_grid
+from analysis.study.boards import load_boards
+from analysis.study.choices import Choices
 from analysis.study.claims import ClaimsFile
 from analysis.study.linking import load_ratings
 from analysis.study.locations import locate_study
@@ -22,7 +25,15 @@ from analysis.study.notes import unused_settings
 from analysis.study.published import Published, read_published
 from analysis.study.ratings import Ratings
 from analysis.study.settings import FileKeys, Settings, Variant, read_toml, validated
+from analysis.study.trials import load_choices
 from analysis.wording import listing
+
+_LOADERS: dict[str, Callable[[Sequence[Source], Reading, Account, bool], Ratings | Choices]] = {
+    "ratings": load_ratings,
+    "choices": load_choices,
+    "sorts": load_boards,
+    "arrangements": load_boards,
+}
 
 
 def load_study(study: str | Path = "shapes", **parameters: Any) -> Study:
@@ -42,6 +53,8 @@ def make_study(**entries: Any) -> Study:
 
     >>> make_study(ratings=frame, ratings_are="similarities", parameters={"dimensions": [2, 3]})
     """
+    if isinstance(entries.get("choices"), np.ndarray):
+        entries["choices"] = pd.DataFrame(entries["choices"])
     frames = {key: value for key, value in entries.items() if isinstance(value, pd.DataFrame)}
     plain = {key: str(value) if isinstance(value, Path) else value for key, value in entries.items()}
     return assemble(
@@ -51,8 +64,8 @@ def make_study(**entries: Any) -> Study:
 
 def assemble(settings: Settings, folder: Path, frames: dict[str, pd.DataFrame]) -> Study:
     """Read what `settings` names. An entry in `frames` stands in for the file of that key."""
-    reading = settings.reading()
-    account = Account()
+    reading = settings.reading(folder)
+    account = Account(settings.kind or "documents")
     notes: list[str] = []
 
     def sources(key: str, patterns: Sequence[str]) -> list[Source]:
@@ -67,33 +80,33 @@ def assemble(settings: Settings, folder: Path, frames: dict[str, pd.DataFrame]) 
         if others:
             raise StudyError(f"{key}: {pattern!r} stands for several files. Name one.")
         sheet = getattr(settings, f"{key}_sheet")
-        with_ratings = isinstance(source, Path) and pattern in (settings.ratings or ())
+        with_ratings = isinstance(source, Path) and pattern in settings.files
         taken = account.keys().get("sheets", []) if with_ratings else []
         grid = read_grid(
             source, key, reading.encoding, sheet, lambda name, grid: name not in taken and names_items(grid, items)
         )
         return parse(grid, items, reading, notes, *more)
 
-    def ratings_of(variant: Variant) -> Ratings | None:
-        if not variant.ratings or not settings.ratings:
+    def judgements_of(variant: Variant) -> Ratings | Choices | None:
+        if not variant.kind or not settings.kind:
             return None
         name = f"the variant {variant.name!r}"
         try:
-            own = load_ratings(sources("", variant.ratings), settings.reading(variant), Account(), largest_group)
+            files, own_reading = sources("", variant.files), settings.reading(folder, variant)
+            own = _LOADERS[variant.kind](files, own_reading, Account(variant.kind), largest_group)
         except StudyError as fault:
             own_keys = listing(FileKeys.model_fields, 20)
             raise StudyError(
-                f"{fault}\nThis is about {name}, which takes its own {own_keys}. It shares the study's [columns] unless"
-                " it has its own, such as columns = {}."
+                f"{fault}\nThis is about {name}, which takes its own {own_keys}. With judgements of the study's kind,"
+                " it shares the study's [columns] unless it has its own, such as columns = {}."
             ) from None
         return own.on_items(items, name)
 
-    ratings = documents = None
+    judgements = documents = None
     largest_group = settings.keep_largest_group
-    if settings.ratings:
-        found = sources("ratings", settings.ratings)
-        ratings = load_ratings(found, reading, account, largest_group)
-        items = ratings.items
+    if settings.kind:
+        judgements = _LOADERS[settings.kind](sources(settings.kind, settings.files), reading, account, largest_group)
+        items = judgements.items
     else:
         found = sources("documents", [str(settings.documents)])
         documents = read_documents(found, reading, settings.documents_sheet, notes)
@@ -105,13 +118,13 @@ def assemble(settings: Settings, folder: Path, frames: dict[str, pd.DataFrame]) 
     study = Study(
         title=settings.title or folder.name,
         items=items,
-        ratings=ratings,
+        judgements=judgements,
         documents=documents,
         attributes=table("items", parse_items),
         features=classes.where(classes != 0) if features is None and classes is not None else features,
         named_classes=classes,
         images=find_pictures(matching_files(folder, settings.images), items) if settings.images else None,
-        variants=None if settings.variants is None else [(one, ratings_of(one)) for one in settings.variants],
+        variants=None if settings.variants is None else [(one, judgements_of(one)) for one in settings.variants],
         claims=read_toml(folder / settings.claims, ClaimsFile).claims if settings.claims else None,
         published=read_published(folder / settings.published, items, reading.encoding)
         if settings.published

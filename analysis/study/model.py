@@ -13,18 +13,22 @@ from analysis.readers.names import positions
 from analysis.readers.reading import Account
 from analysis.study.angles import angular_dissimilarities, ppmi
 from analysis.study.chance import refuse_too_few
+from analysis.study.choices import Choices
 from analysis.study.claims import Claim
 from analysis.study.classes import DEFAULT_SHARE, classes_by_rule, usable
 from analysis.study.notes import unused_parameters
 from analysis.study.published import Published
 from analysis.study.ratings import PairValues, Ratings
 from analysis.study.settings import Parameters, ParametersInForce, Variant
-from analysis.study.sizing import sized_for_documents, sized_for_ratings, usual_method
+from analysis.study.sizing import sized_for_documents, sized_for_judgements, usual_method
+from analysis.study.tasks import RATINGS, Task
 
 # What a notebook or a step can ask of a study, and the line that tells a user how to supply it.
 HOW_TO_ADD = {
+    "judgements": 'ratings, choices, sorts or arrangements (such as ratings = "ratings.csv")',
     "ratings": 'similarity ratings (ratings = "ratings.csv")',
-    "raters": "the ratings of several raters, told apart by a rater column or by one file each",
+    "choices": 'choices, as the study\'s judgements or as a variant (choices = "trials.csv")',
+    "raters": "the judgements of several raters, told apart by a rater column or by one file each",
     "categories": 'a table of items with a category column (items = "items.csv")',
     "features": 'a table with one column per rated feature (features = "features.csv")',
     "images": 'a folder with one picture per item (images = "images")',
@@ -39,13 +43,13 @@ class Study:
 
     title: str
     items: pd.Index
-    ratings: Ratings | None = None
+    judgements: Ratings | Choices | None = None
     documents: Documents | None = None
     attributes: pd.DataFrame | None = None  # items × text, with the category if there is one
     features: pd.DataFrame | None = None  # items × (feature, condition)
     named_classes: pd.DataFrame | None = None  # the same shape, from a classes file
     images: dict[str, Path] | None = None
-    variants: list[tuple[Variant, Ratings | None]] | None = None
+    variants: list[tuple[Variant, Ratings | Choices | None]] | None = None
     claims: list[Claim] | None = None
     published: Published = field(default_factory=Published)
     asked: Parameters = field(default_factory=Parameters)
@@ -58,11 +62,26 @@ class Study:
     def __repr__(self) -> str:
         return f"<Study {self.title!r}: {len(self.items)} items>"
 
+    @property
+    def ratings(self) -> Ratings | None:
+        """The judgements, if they are of pairs: ratings, or what sorts or arrangements say of each pair."""
+        return self.judgements if isinstance(self.judgements, Ratings) else None
+
+    @property
+    def choices(self) -> Choices | None:
+        """The judgements if they are choices, or else the first variant's that are."""
+        candidates = [self.judgements, *(own for _, own in self.variants or ())]
+        return next((own for own in candidates if isinstance(own, Choices)), None)
+
+    @property
+    def task(self) -> Task:
+        return self.judgements.task if self.judgements else RATINGS
+
     def with_parameters(self, **changes: Any) -> "Study":
         """The same study under other parameters, such as `dimensions=[2, 3]`."""
         study = replace(self, asked=self.asked.updated(changes))
         study.parameters  # noqa: B018  (refuses values that the study cannot meet)
-        if self.ratings:
+        if self.judgements:
             refuse_too_few(study.parameters.n_permutations, self.claims)
         return study
 
@@ -83,7 +102,7 @@ class Study:
         """For a study that is fitted by stress although the other method suits it: the same under that method."""
         if not self.ratings or self.parameters.method != "stress":
             return None
-        suits = usual_method(len(self.items), self.ratings.rated_pairs, self.has("raters")) == "likelihood"
+        suits = usual_method(self.ratings) == "likelihood"
         return self.fitted_by("likelihood") if suits else None
 
     @cached_property
@@ -100,14 +119,14 @@ class Study:
         return sized
 
     def _sized(self) -> tuple[ParametersInForce, list[str]]:
-        if self.ratings:
-            return sized_for_ratings(self.asked, len(self.items), self.ratings.rated_pairs, self.has("raters"))
+        if self.judgements:
+            return sized_for_judgements(self.asked, self.judgements)
         return sized_for_documents(self.asked, len(self.items))
 
     @cached_property
     def pairs(self) -> PairValues:
         """The dissimilarities as a list of the rated pairs."""
-        return self.require("ratings").aggregate(self.parameters.aggregate)
+        return self.require("judgements").aggregate(self.parameters.aggregate)
 
     @cached_property
     def dissimilarities(self) -> pd.DataFrame:
@@ -116,7 +135,7 @@ class Study:
             return pd.DataFrame(
                 angular_dissimilarities(ppmi(self.documents.counts)), self.items, self.items, copy=False
             )
-        return self.require("ratings").matrix(self.parameters.aggregate)
+        return self.pairs.matrix(self.items)
 
     @property
     def categories(self) -> pd.Series | None:
@@ -132,7 +151,7 @@ class Study:
 
     @property
     def raters(self) -> pd.Index | None:
-        return self.ratings.raters if self.ratings and len(self.ratings.raters) else None
+        return self.judgements.raters if self.judgements and len(self.judgements.raters) else None
 
     @cached_property
     def classes(self) -> pd.DataFrame:

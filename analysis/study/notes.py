@@ -6,7 +6,7 @@ from analysis.study.settings import Parameters, Settings
 
 # The parameters that only some studies use, by the parts that give them work.
 _WORK_FOR = {
-    ("ratings",): ["n_init", "method", "level", "ties", "aggregate", "learner", "n_permutations"],
+    ("judgements",): ["n_init", "method", "level", "ties", "aggregate", "learner", "n_permutations"],
     ("raters",): ["n_resamples"],
     ("features",): ["class_share", "learner"],
     ("features", "documents"): ["C"],
@@ -22,10 +22,10 @@ def unused_settings(settings: Settings, has_features: bool) -> list[str]:
         unused = [
             key for key in ("variants", "claims", "images", "published", "exclude_raters") if getattr(settings, key)
         ]
-        return [f"The setting {key} was not used: it needs ratings, and this is a study of texts." for key in unused]
+        return [f"The setting {key} was not used: it needs judgements, and this is a study of texts." for key in unused]
     notes = []
     for variant in settings.variants or ():
-        if not has_features and not variant.ratings and variant.changes.keys() <= {"C", "class_share"}:
+        if not has_features and not variant.kind and variant.changes.keys() <= {"C", "class_share"}:
             notes.append(f"The variant {variant.name!r} was not run: it changes no space, and there are no features.")
     return notes
 

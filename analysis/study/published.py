@@ -42,7 +42,7 @@ def read_published(folder: Path, items: pd.Index, encoding: str) -> Published:
     for aggregate in ("mean", "median"):
         if (path := folder / f"dissimilarities_{aggregate}.csv").is_file():
             ratings = load_ratings([path], reading, Account())
-            published.matrices[aggregate] = ratings.on_items(items, path.name).matrix()
+            published.matrices[aggregate] = ratings.on_items(items, path.name).aggregate().matrix(items)
     for name, (texts, numbers) in _TABLES.items():
         if (path := folder / f"{name}.csv").is_file():
             published.tables[name] = _results(read_grid(path, name, encoding), texts, numbers)

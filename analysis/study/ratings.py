@@ -1,6 +1,6 @@
 """Ratings in one tidy form, and their aggregate."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +10,7 @@ from scipy.sparse.csgraph import connected_components
 
 from analysis.readers.errors import StudyError
 from analysis.readers.names import positions
+from analysis.study.tasks import RATINGS, Task
 from analysis.ties import with_exact_ties
 from analysis.wording import listing
 
@@ -24,10 +25,22 @@ class PairValues(NamedTuple):
     def subset(self, kept: np.ndarray) -> "PairValues":
         return PairValues(self.first[kept], self.second[kept], self.values[kept])
 
+    def distances(self, points: np.ndarray) -> np.ndarray:
+        return np.linalg.norm(points[self.first] - points[self.second], axis=1)
+
+    def matrix(self, items: pd.Index) -> pd.DataFrame:
+        """Labelled by item. NaN is a missing pair."""
+        square = np.where(np.eye(len(items), dtype=bool), 0.0, np.nan)
+        square[self.first, self.second] = square[self.second, self.first] = self.values
+        return pd.DataFrame(square, items, items.rename(None), copy=False)
+
 
 @dataclass(frozen=True)
 class Ratings:
-    """One entry per rating, in an order that does not depend on the file's. Items and raters are numbered."""
+    """One entry per rating, in an order that does not depend on the file's. Items and raters are numbered.
+
+    A sort or an arrangement stands here as one rating for each pair of its items.
+    """
 
     items: pd.Index
     raters: pd.Index  # empty where the source names none
@@ -37,6 +50,7 @@ class Ratings:
     values: np.ndarray  # as given
     are: str  # "similarities" or "dissimilarities"
     checks: np.ndarray = field(default_factory=lambda: np.empty((0, 2)))  # the rater and value of each self-rating
+    task: Task = RATINGS
 
     @property
     def dissimilarities(self) -> np.ndarray:
@@ -59,15 +73,16 @@ class Ratings:
 
     def on_items(self, items: pd.Index, source: str) -> "Ratings":
         """The same ratings, numbered by another source's spelling of the same items."""
-        found = positions(self.items, items).astype(np.int32)
-        if differing := [*self.items[found < 0], *items.delete(found[found >= 0])]:
-            raise StudyError(f"{source}: its items differ from the study's in {listing(differing)}.")
-        return in_order(items, self.raters, found[self.first], found[self.second], self.rater, self.values, self.are)
+        return self.renumbered(items, *same_items(self.items, items, source)[np.array([self.first, self.second])])
+
+    def renumbered(self, items: pd.Index, one: np.ndarray, other: np.ndarray) -> "Ratings":
+        """The same ratings, as if they had been given to these pairs."""
+        return replace(in_order(items, self.raters, one, other, self.rater, self.values, self.are), task=self.task)
 
     def subset(self, kept: np.ndarray) -> "Ratings":
         """The ratings at these ascending positions."""
         columns = self.first[kept], self.second[kept], self.rater[kept], self.values[kept]
-        return Ratings(self.items, self.raters, *columns, self.are)
+        return Ratings(self.items, self.raters, *columns, self.are, task=self.task)
 
     def rater_blocks(self) -> np.ndarray:
         """For each rater, the number of their block: a connected group of raters who share pairs."""
@@ -89,12 +104,13 @@ class Ratings:
             middle = (values[starts + (counts - 1) // 2] + values[starts + counts // 2]) / 2
         return PairValues(first[starts], second[starts], with_exact_ties(middle))
 
-    def matrix(self, how: str = "mean") -> pd.DataFrame:
-        """Dissimilarities, labelled by item. NaN is a missing pair."""
-        first, second, values = self.aggregate(how)
-        square = np.where(np.eye(len(self.items), dtype=bool), 0.0, np.nan)
-        square[first, second] = square[second, first] = values
-        return pd.DataFrame(square, self.items, self.items.rename(None), copy=False)
+
+def same_items(own: pd.Index, items: pd.Index, source: str) -> np.ndarray:
+    """The number of each of a source's `own` items among the study's."""
+    found = positions(own, items).astype(np.int32)
+    if differing := [*own[found < 0], *items.delete(found[found >= 0])]:
+        raise StudyError(f"{source}: its items differ from the study's in {listing(differing)}.")
+    return found
 
 
 def in_order(

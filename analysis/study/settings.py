@@ -7,8 +7,10 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from analysis.readers.errors import StudyError, suggestion
-from analysis.readers.files import read_text
-from analysis.readers.reading import Reading
+from analysis.readers.files import matching_files, read_text
+from analysis.readers.reading import AS_SHOWN, COLUMN_PER_RATER, IN_ORDER, LONG, MATRIX, PAIRS, ROW_PER_RATER, Reading
+from analysis.study.tasks import TASKS
+from analysis.wording import listing
 
 
 def _text_encoding(name: str) -> str:
@@ -36,6 +38,7 @@ _Finite = Annotated[float, Field(allow_inf_nan=False)]
 _AnyCase = BeforeValidator(lambda word: word.strip().lower() if isinstance(word, str) else word)
 _OneOrMany = BeforeValidator(_as_list)
 RatingsAre = Annotated[Literal["similarities", "dissimilarities"], _AnyCase]
+ChoicesAre = Annotated[Literal["most alike", "odd one out"], _AnyCase]
 Method = Annotated[Literal["likelihood", "stress"], _AnyCase]
 Level = Annotated[Literal["ordinal", "interval", "ratio", "ranks"], _AnyCase]
 LevelOrAuto = Annotated[Literal["auto", "ordinal", "interval", "ratio", "ranks"], _AnyCase]
@@ -49,6 +52,12 @@ Dimensions = Annotated[
 ]
 Names = Annotated[list[str], _OneOrMany]
 FOR_STRESS = ("level", "ties", "aggregate")  # the parameters that only that method has
+_LAYOUTS = {
+    "ratings": (PAIRS, MATRIX, COLUMN_PER_RATER, ROW_PER_RATER),
+    "choices": (IN_ORDER, AS_SHOWN),
+    "sorts": (LONG, COLUMN_PER_RATER, ROW_PER_RATER),
+    "arrangements": (LONG, COLUMN_PER_RATER),
+}
 
 
 def _refuse_under_likelihood(given: dict[str, Any]) -> None:
@@ -76,8 +85,6 @@ class Section(BaseModel):
 
     @classmethod
     def _advice(cls, key: str) -> str:
-        if key in ("choices", "sorts", "arrangements"):
-            return "This version analyses ratings of pairs only."
         if cls is not Columns and key in Columns.model_fields.keys() - Settings.model_fields.keys():
             return "It belongs under [columns]."
         if cls is Settings and key in Parameters.model_fields:
@@ -152,6 +159,15 @@ class Columns(Section):
     rating: str | None = None
     ratings: Names | None = None  # one for each rater
     rater: str | None = None
+    anchor: str | None = None
+    options: Names | None = None
+    chosen: Names | None = None
+    card: str | None = None  # the item that was sorted or placed
+    pile: str | None = None
+    piles: Names | None = None  # one for each sorter
+    x: str | None = None
+    y: str | None = None
+    trial: str | None = None
     item: str | None = None
     category: str | None = None
     condition: str | None = None
@@ -162,9 +178,9 @@ class Columns(Section):
 
 
 class FileKeys(Section):
-    """How one set of ratings files is laid out. A variant with files of its own has its own."""
+    """How one set of judgements' files is laid out. A variant with files of its own has its own."""
 
-    layout: Annotated[Literal["pairs", "matrix", "column per rater", "row per rater"], _AnyCase] | None = None
+    layout: Annotated[str, _AnyCase] | None = None
     sheets: Annotated[Names, Field(min_length=1)] | None = None
     variable: str | None = None
     labels: str | None = None
@@ -173,9 +189,39 @@ class FileKeys(Section):
     keep_rows: dict[str, Annotated[list[_Text], _OneOrMany, Field(min_length=1)]] | None = None
     scale: Annotated[list[_Finite], Field(min_length=2, max_length=2), AfterValidator(sorted)] | None = None
     ignore_self_pairs: bool = False
+    answers: Annotated[list[_Text], Field(min_length=2)] | None = None
+    item_names: str | None = None
+    count_from: Literal[0, 1] | None = None
 
 
-class Variant(FileKeys):
+class Judgements(FileKeys):
+    """The files of one kind of judgement, and what their answers mean."""
+
+    ratings: Names | None = None
+    ratings_are: RatingsAre | None = None
+    choices: Names | None = None
+    choices_are: ChoicesAre | None = None
+    sorts: Names | None = None
+    arrangements: Names | None = None
+
+    @property
+    def kind(self) -> str | None:
+        return next((kind for kind in TASKS if getattr(self, kind)), None)
+
+    @property
+    def files(self) -> list[str]:
+        return getattr(self, self.kind) if self.kind else []
+
+    @model_validator(mode="after")
+    def _has_one_kind(self) -> Self:
+        if len(kinds := [kind for kind in TASKS if getattr(self, kind)]) > 1:
+            raise ValueError(f"name one kind of judgement, not {listing(kinds)}. Another can go under [[variants]]")
+        if self.layout and self.layout not in (layouts := _LAYOUTS[self.kind or "ratings"]):
+            raise ValueError(f"the layout of {self.kind or 'ratings'} is one of {listing(map(repr, layouts))}")
+        return self
+
+
+class Variant(Judgements):
     """Another way to run the analysis, for the robustness notebook. What it leaves unsaid stays as in the main run."""
 
     name: str
@@ -185,8 +231,6 @@ class Variant(FileKeys):
     ties: Ties | None = None
     C: Penalty | None = None
     class_share: Share | None = None
-    ratings: Names | None = None
-    ratings_are: RatingsAre | None = None
     columns: Columns | None = None
 
     @property
@@ -204,12 +248,10 @@ class Variant(FileKeys):
         return self
 
 
-class Settings(FileKeys):
+class Settings(Judgements):
     title: str | None = None
     credit: str | None = None
     simulated: bool = False
-    ratings: Names | None = None
-    ratings_are: RatingsAre | None = None
     documents: str | None = None
     features: str | None = None
     items: str | None = None
@@ -234,34 +276,48 @@ class Settings(FileKeys):
 
     @model_validator(mode="after")
     def _has_data(self) -> Self:
-        if bool(self.ratings) == bool(self.documents):
-            raise ValueError('name either ratings or documents, such as ratings = "ratings.csv"')
-        if self.ratings and not self.ratings_are:
-            raise ValueError('ratings_are is missing. Add ratings_are = "similarities" or "dissimilarities"')
+        if bool(self.kind) == bool(self.documents):
+            raise ValueError(
+                'name either ratings or documents, such as ratings = "ratings.csv". In place of ratings, there may be'
+                " choices, sorts or arrangements"
+            )
+        for own in (self, *(self.variants or ())):
+            if own.ratings and not (own.ratings_are or self.ratings_are):
+                raise ValueError('ratings_are is missing. Add ratings_are = "similarities" or "dissimilarities"')
+            if own.choices and not (own.choices_are or self.choices_are):
+                raise ValueError(
+                    'choices_are is missing. Add choices_are = "most alike", if people chose what is most like an'
+                    ' anchor, or "odd one out"'
+                )
         names = [variant.name for variant in self.variants or ()]
         if len(set(names)) < len(names):
             raise ValueError("two variants have the same name")
         return self
 
-    def reading(self, variant: Variant | None = None) -> Reading:
+    def reading(self, folder: Path, variant: Variant | None = None) -> Reading:
         """The keys for the readers: those of the study's own files, or of a variant's."""
-        columns = (variant and variant.columns) or self.columns
+        own = variant or self
+        columns = (variant and variant.columns) or (self.columns if own.kind == self.kind else Columns())
         return Reading(
-            **(variant or self).model_dump(include=set(FileKeys.model_fields)),
+            **own.model_dump(include=set(FileKeys.model_fields) - {"item_names"}),
             **self.model_dump(include={"missing", "decimal", "encoding", "exclude_items"}),
+            item_names=matching_files(folder, own.item_names)[0] if own.item_names else None,
             exclude_raters=self.exclude_raters or [],
             is_variant=variant is not None,
-            ratings_are=(variant and variant.ratings_are) or self.ratings_are or "dissimilarities",
+            ratings_are=own.ratings_are or self.ratings_are or "dissimilarities",
+            choices_are=own.choices_are or self.choices_are,
             columns=columns.model_dump(exclude_none=True),
         )
 
     def entries(self) -> list[str]:
         """Every file, folder or glob that the study is read from, but for the published results."""
         single = [self.documents, self.features, self.items, self.classes, self.images, self.claims]
-        lists = [self.ratings, *(variant.ratings for variant in self.variants or ())]
-        return [*filter(None, single), *(entry for entries in lists for entry in entries or ())]
+        for own in (self, *(self.variants or ())):
+            single += [*own.files, own.item_names]
+        return list(filter(None, single))
 
 
+PATH_KEYS = (*TASKS, "item_names", "documents", "features", "items", "classes", "images", "claims", "published")
 Model = TypeVar("Model", bound=BaseModel)
 
 

@@ -14,6 +14,7 @@ from PIL import Image, ImageDraw
 SEED = 2020
 FEATURES = {"ELONGATION": ("stout", "slim"), "CURVATURE": ("angular", "round"), "ORIENTATION": ("lying", "upright")}
 PER_CATEGORY, BLOCKS, RATERS_PER_BLOCK = 9, 3, 6
+CHOOSERS, TRIALS_EACH, SHARED_TRIALS = 12, 400, 40
 SIDE, SUPERSAMPLING = 96, 4
 
 
@@ -59,6 +60,23 @@ def ratings(truth: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
     return pd.concat(tables)
 
 
+def choices(truth: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
+    """Of two options, the one at the smaller noisy distance from an anchor. Some trials go to every rater."""
+
+    def drawn(trials: int) -> np.ndarray:
+        return rng.random((trials, len(truth))).argsort()[:, :3]
+
+    shared, points, tables = drawn(SHARED_TRIALS), truth.to_numpy(), []
+    for rater in range(CHOOSERS):
+        shown = np.r_[shared, drawn(TRIALS_EACH - SHARED_TRIALS)]
+        distances = np.linalg.norm(points[shown[:, 1:]] - points[shown[:, :1]], axis=2)
+        felt = distances + rng.normal(scale=rng.uniform(0.3, 0.5), size=distances.shape)
+        table = pd.DataFrame(truth.index.to_numpy()[shown], columns=["anchor", "left", "right"])
+        table.insert(0, "rater", f"sim{BLOCKS * RATERS_PER_BLOCK + rater + 1}")
+        tables.append(table.assign(response=np.where(felt[:, 0] < felt[:, 1], "left", "right")))
+    return pd.concat(tables)
+
+
 def main(folder: Path) -> None:
     rng = np.random.default_rng(SEED)
     items = true_values(rng)
@@ -68,9 +86,8 @@ def main(folder: Path) -> None:
         draw(*values).save(folder / "images" / f"{item}.png")
     items[["category"]].to_csv(folder / "simulated_items.csv")
     truth.to_csv(folder / "simulated_features.csv")
-    ratings(truth, rng).to_csv(
-        folder / "simulated_ratings.csv.gz", index=False, compression={"method": "gzip", "mtime": 0}
-    )
+    for name, table in (("ratings", ratings(truth, rng)), ("choices", choices(truth, rng))):
+        table.to_csv(folder / f"simulated_{name}.csv.gz", index=False, compression={"method": "gzip", "mtime": 0})
 
 
 if __name__ == "__main__":
