@@ -5,7 +5,7 @@ import runpy
 import shutil
 from pathlib import Path
 
-from benchmarks import calibration, choices, hyperplanes, pictures, product, ratings, sampling, scaling, terms
+from benchmarks import boards, calibration, choices, hyperplanes, pictures, product, ratings, sampling, scaling, terms
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 SECTIONS = {
@@ -19,11 +19,13 @@ SECTIONS = {
     "regions": sampling.regions,
     "planning": sampling.planning,
     "many-choices": choices.large,
+    "boards": boards.boards,
     "svm": hyperplanes.svm,
     "learners": hyperplanes.learners,
     "terms": terms.terms,
     "corpus": terms.corpus,
     "verdicts": calibration.verdicts,
+    "tasks": calibration.other_tasks,
     "commands": product.commands,
     "growth": product.growth,
     "cluster": product.cluster,

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import pdist
+from sklearn.cluster import KMeans
 
 import analysis
 from benchmarks.harness import heading, row
@@ -31,12 +32,14 @@ def _boards(
 def simulated_sorts(
     items: int, axes: int, people: int, seed: int = 0, share: float = 1, noise: float = 0.4, by: str = "linkage"
 ) -> Made:
-    """Three to eight piles, by joining the nearest items, or round a few items that are picked at random."""
+    """Three to eight piles, by joining the nearest items, by k-means, or round a few items picked at random."""
 
     def piles(seen: np.ndarray, rng: np.random.Generator) -> dict:
         count = min(rng.integers(3, 9), len(seen) - 1)
         if by == "linkage":
             return {"pile": fcluster(linkage(seen, "average"), count, "maxclust")}
+        if by == "means":
+            return {"pile": KMeans(count, n_init=1, random_state=rng.integers(2**31)).fit_predict(seen)}
         return {"pile": np.linalg.norm(seen[:, None] - rng.permutation(seen)[:count], axis=2).argmin(axis=1)}
 
     return _boards(items, axes, people, seed, share, noise, piles)
@@ -64,18 +67,32 @@ def recovery(kind: str, made: Made, **parameters: str) -> float:
 
 
 def boards() -> None:
-    heading(f"Simulated sorts and arrangements: correlation with the true distances, mean of {_SEEDS} studies")
-    row("task", "items", "dimensions", "people", "share of the items", "the report", "ordinal stress", "report ahead")
+    columns = "items", "dimensions", "people", "share of the items", "the report", "ordinal stress", "report ahead"
+    heading(f"Simulated studies: correlation with the true distances, mean of {_SEEDS}", "task", *columns)
     designs = [(15, 2, 20, 1), (30, 2, 20, 1), (30, 3, 30, 1), (30, 3, 100, 1), (60, 4, 40, 1), (60, 3, 60, 1 / 3)]
     makers: dict[str, Callable[..., Made]] = {
         "sorts, by joining": simulated_sorts,
         "sorts, round examples": lambda *design, share: simulated_sorts(*design, share=share, by="examples"),
+        "sorts, by k-means": lambda *design, share: simulated_sorts(*design, share=share, by="means"),
         "arrangements": simulated_arrangements,
     }
     for name, make in makers.items():
         kind = name.partition(",")[0]
         for *design, share in designs:
             made = [make(*design, seed, share=share) for seed in range(_SEEDS)]
-            ours, theirs = (np.array([recovery(kind, one, **how) for one in made]) for how in ({}, {"level": "ordinal"}))
+            ours, theirs = (
+                np.array([recovery(kind, one, **how) for one in made]) for how in ({}, {"level": "ordinal"})
+            )
             ahead = f"{(ours >= theirs).sum()} of {_SEEDS}"
             row(name, *design, f"{share:.0%}", f"{ours.mean():.3f}", f"{theirs.mean():.3f}", ahead)
+
+
+def random_boards(kind: str, items: int, people: int, seed: int) -> pd.DataFrame:
+    """Piles or places that have nothing to do with the items. Piles differ in number and in size."""
+    rng = np.random.default_rng([items, seed])
+    rater, item = np.indices((people, items)).reshape(2, -1)
+    table = pd.DataFrame({"rater": rater, "item": [f"i{at}" for at in item]})
+    if kind == "arrangements":
+        return table.assign(x=rng.standard_t(4, len(table)), y=rng.normal(size=len(table)))
+    shares = [rng.dirichlet(np.full(rng.integers(2, 8), 2)) for _ in range(people)]
+    return table.assign(pile=np.concatenate([rng.choice(len(own), items, p=own) for own in shares]))

@@ -10,10 +10,13 @@ from scipy.spatial.distance import pdist
 import analysis
 from analysis.steps.spaces import map_dimensions
 from analysis.steps.structure import has_structure
+from benchmarks.boards import random_boards
+from benchmarks.choices import random_choices
 from benchmarks.harness import heading, row
 
 SIZES = (8, 12, 20, 60)
 NOISES = ("even", "skewed", "one matrix", "biased raters")
+TASKS = ("most alike", "odd one out", "sorts", "arrangements")
 _RATERS = 8
 
 
@@ -53,7 +56,16 @@ def _tables(values: np.ndarray, features: np.ndarray, categories: np.ndarray) ->
     }
 
 
-def default_verdicts(frames: dict[str, pd.DataFrame], **parameters: Any) -> pd.DataFrame:
+def noise_of_task(task: str, items: int, seed: int) -> dict[str, Any]:
+    """As `noise_study`, with random choices, piles or places in place of the ratings."""
+    entries: dict[str, Any] = noise_study(items, seed)
+    del entries["ratings"]
+    if task in ("sorts", "arrangements"):
+        return entries | {task: random_boards(task, items, 20, seed)}
+    return entries | {"choices": random_choices(items, task, seed), "choices_are": task}
+
+
+def default_verdicts(frames: dict[str, Any], **parameters: Any) -> pd.DataFrame:
     """The claims table, by claim. It lacks the held-out kappas, which can only confirm what beat chance in sample."""
     study = analysis.make_study(**frames, ratings_are="dissimilarities", parameters=parameters)
     spaces, stress, item_stress = analysis.fit_spaces(study, n_jobs=1)
@@ -98,6 +110,22 @@ def _on_noise(count: int) -> None:
             for kind in NOISES
         ]
         row(items, *(sum(Parallel(-1)(own)) for own in tasks))
+
+
+def other_tasks(count: int = 100) -> None:
+    title = f"Simulated noise: studies in {count} with a claim that holds, a chosen dimensionality, and a flagged rater"
+    heading(title, "items", *TASKS)
+    for items in SIZES:
+        outcomes = [Parallel(-1)(delayed(_errors)(task, items, seed) for seed in range(count)) for task in TASKS]
+        row(items, *(", ".join(map(str, np.sum(own, axis=0))) for own in outcomes))
+
+
+def _errors(task: str, items: int, seed: int) -> tuple[bool, bool, bool]:
+    entries = noise_of_task(task, items, seed)
+    study = analysis.make_study(**entries, parameters={"seed": seed, "n_init": 16, "dimensions": [2, 3]})
+    dimensionality = analysis.choose_dimensions(analysis.held_out_pairs(study, 1), analysis.fit_spaces(study, 1).stress)
+    flags = analysis.rater_agreement(study).raters["flag"]
+    return _any_claim_holds(entries, seed), dimensionality["chosen"].any(), flags.isin(["random", "reversed"]).any()
 
 
 def _on_a_plane(count: int) -> None:

@@ -100,3 +100,14 @@ def large() -> None:
     heading("1,854 simulated items, 5 million trials, 50-D", "wall s", "peak GB", "correlation with the truth")
     (seconds, correlation), peak = in_fresh_process(_large_fit)
     row(f"{seconds:.1f}", f"{peak:.2f}", f"{correlation:.2f}")
+
+
+def random_choices(items: int, kind: str, seed: int, raters: int = 12) -> pd.DataFrame:
+    """Everyone gets the same trials in the same layout, and presses a key by chance, with a liking for the first."""
+    rng = np.random.default_rng([items, seed])
+    shown = np.tile(rng.random((10 * items, items)).argsort()[:, :3], (raters, 1))
+    is_odd = kind == ODD_ONE_OUT
+    table = pd.DataFrame(shown, columns=["left", "middle", "right"] if is_odd else ["anchor", "left", "right"])
+    sides, shares = (["left", "middle", "right"], [0.5, 0.3, 0.2]) if is_odd else (["left", "right"], [0.65, 0.35])
+    table = "i" + table.astype(str)
+    return table.assign(response=rng.choice(sides, len(table), p=shares), rater=np.repeat(range(raters), 10 * items))

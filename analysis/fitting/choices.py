@@ -63,17 +63,21 @@ class ChoiceModel:
     def refit(
         self, dimensions: Sequence[int], n_init: int, seed: int, starts: Mapping[int, np.ndarray] | None = None
     ) -> dict[int, Refit]:
-        """From one start, as each costs a whole fit."""
+        """The largest space has one random start. Each smaller one starts from the last, flattened."""
         counted = self.choices.counted
-        fits = {}
-        for axes in dimensions:
-            found = (
-                fit_choices_from(counted, normalised(starts[axes]))
-                if starts
-                else fit_choices(counted, axes, 1, seed, 1)
-            )
-            fits[axes] = Refit(found.space.points, np.nan, found.loss, found.consistency)
-        return fits
+        fits, points = {}, None
+        for axes in sorted(dimensions, reverse=True):
+            points = starts[axes] if starts else points
+            if points is None:
+                found = fit_choices(counted, axes, 1, seed, 1)
+            else:
+                found = fit_choices_from(counted, normalised(points[:, :axes]))
+            points = found.space.points
+            fits[axes] = Refit(points, np.nan, found.loss, found.consistency)
+        return {axes: fits[axes] for axes in dimensions}
+
+    def starts_for_halves(self, axes: int, has_local_minima: bool) -> int:
+        return 1
 
     def set_apart(self, fit: Fit, seed: int) -> np.ndarray:
         return strays(fit.points)

@@ -76,6 +76,9 @@ class SpaceModel(Protocol):
     ) -> dict[int, Refit]:
         """A quick fit on one core, for a fold, a resample or a shuffle. It goes on from `starts`, if given."""
 
+    def starts_for_halves(self, axes: int, has_local_minima: bool) -> int:
+        """The `n_init` for a fresh refit to half of the raters."""
+
     def set_apart(self, fit: Fit, seed: int) -> np.ndarray:
         """Which items are so unlike the rest that they would decide a test by themselves, given the map's fit."""
 

@@ -33,9 +33,8 @@ class _ByPerson(RatedModel):
 
     def tested(self, fits: Mapping[int, Refit]) -> list[dict[str, float]]:
         """A row for each person, so that a standard error is one over people."""
-        is_sound = self.ratings.raters.isin(self.screened().ratings.raters)
         return [
-            {"dimensions": axes, "number": person + 1, "tau": own, "tau_screened": own if is_sound[person] else np.nan}
+            {"dimensions": axes, "number": person + 1, "tau": own}
             for axes, fit in fits.items()
             for person, own in self._taus(self.pairs.distances(fit.points)).items()
         ]

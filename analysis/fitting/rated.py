@@ -22,6 +22,8 @@ from analysis.ties import tie_edges
 
 _MOST_RATINGS, _RATINGS_PER_ITEM = 200_000, 100  # a study with more than both is shuffled as a sample
 _FEWEST_TO_SHUFFLE = 5
+_STARTS, _STARTS_ON_A_PLANE = 16, 32
+_PAIRS_OF_A_SMALL_STUDY = 5000
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,11 @@ class RatedModel:
     @property
     def judgements(self) -> int:
         return len(self.ratings.values)
+
+    def starts_for_halves(self, axes: int, has_local_minima: bool) -> int:
+        if axes == 2:
+            return _STARTS_ON_A_PLANE
+        return _STARTS if has_local_minima or self.questions <= _PAIRS_OF_A_SMALL_STUDY else 1
 
     def deal(self, n_folds: int, rng: np.random.Generator) -> Folds:
         first, second, values = self.pairs
@@ -121,7 +128,8 @@ class RatedModel:
         values = own.dissimilarities
         present, rater = np.unique(own.rater, return_inverse=True)
         keys = own.first.astype(np.int64) * len(own.items) + own.second
-        return by_pair(own.items, pd.Index(present), keys, rater, (values - values.mean()) / values.std())
+        numbered = by_pair(own.items, pd.Index(present), keys, rater, (values - values.mean()) / values.std())
+        return numbered._replace(by_person=own.task.by_person)
 
     def _shuffled_together(self) -> np.ndarray:
         """For each rating, its rater, or -1 if they have too few."""

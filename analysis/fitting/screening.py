@@ -5,7 +5,7 @@ import pandas as pd
 
 from analysis.cache import cached
 from analysis.scaling.choice_likelihood import fit_choices
-from analysis.scaling.flags import FEWEST_TO_JUDGE, RANDOM, REVERSED, Standing
+from analysis.scaling.flags import FEWEST_TO_JUDGE, Standing
 from analysis.stats.streams import deal, stream
 from analysis.study.choices import Choices
 from analysis.study.ratings import Ratings
@@ -21,8 +21,7 @@ def screen_raters(judgements: Ratings | Choices, *, seed: int) -> pd.DataFrame:
     axes = min(_DIMENSIONS, most_dimensions(len(judgements.items), judgements.rated_pairs, 2))
     if isinstance(judgements, Choices):
         return _screen_choices(judgements, axes, seed)
-    table = _screen_ratings(judgements, axes, seed)
-    return table.replace({"flag": {REVERSED: RANDOM}}) if judgements.task.by_person else table  # there is no scale
+    return _screen_ratings(judgements, axes, seed)
 
 
 def _screen_ratings(ratings: Ratings, axes: int, seed: int) -> pd.DataFrame:
@@ -36,8 +35,8 @@ def _screen_ratings(ratings: Ratings, axes: int, seed: int) -> pd.DataFrame:
         "item_b": np.r_[ratings.second, any_item],
         "rating": np.r_[ratings.values, checked],
     }
-    fit = RatingMDS(axes, ratings_are=ratings.are, random_state=seed).fit(pd.DataFrame(table))
-    return fit.raters_[["slope", "self_check", "flag"]].reset_index(drop=True)
+    fit = RatingMDS(axes, ratings_are=ratings.are, by_person=ratings.task.by_person, random_state=seed)
+    return fit.fit(pd.DataFrame(table)).raters_[["slope", "self_check", "flag"]].reset_index(drop=True)
 
 
 def _screen_choices(choices: Choices, axes: int, seed: int) -> pd.DataFrame:

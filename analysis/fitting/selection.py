@@ -18,9 +18,10 @@ def model_of(study: Study) -> SpaceModel:
     if used.method == "stress":
         by_stress = PeopleByStress if study.task.by_person else StressModel
         return by_stress(judgements, study.pairs, used.aggregate, used.level, used.ties)
+    if study.task.by_person:  # the fit weighs everyone alike, and so has no use for flags
+        return PeopleByLikelihood(judgements, study.pairs)
     flags = np.array(screen_raters(judgements, seed=used.seed)["flag"] if study.has("raters") else [], str)
     if isinstance(judgements, Choices):
         return ChoiceModel(judgements, flags)
-    by_likelihood = PeopleByLikelihood if study.task.by_person else LikelihoodModel
     ends = judgements.values.min(), judgements.values.max()
-    return by_likelihood(judgements, study.pairs, flags=flags, ends_of_scale=ends)
+    return LikelihoodModel(judgements, study.pairs, flags=flags, ends_of_scale=ends)

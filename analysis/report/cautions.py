@@ -87,15 +87,13 @@ def flagged_raters(raters: pd.DataFrame | None, study: Study) -> str:
 
 def what_became_of(flagged: pd.DataFrame, study: Study) -> str:
     used, task = study.parameters, study.task
-    if used.method == "stress":
+    if used.method == "stress" or task.by_person:
         return f"Their {task.name} were kept, and count in each pair's {used.aggregate} like anyone's."
     slopes = flagged.groupby("flag")["slope"].median()
     theirs = [f"{number(slopes[flag], digits=1)} for the {flag}" for flag in _DEEDS[task] if flag in slopes]
-    scored = "Accuracy is measured on all choices."
-    if task != CHOICES:
-        scored = (
-            f"Stress and tau are measured against {'' if task.by_person else 'the plain means of '}all {task.name}."
-        )
+    scored = "Stress and tau are measured against the plain means of all ratings."
+    if task == CHOICES:
+        scored = "Accuracy is measured on all choices."
     return (
         f"The fit weighs each rater by a slope, which is 1 for the usual rater. A negative one turns the {task.name}"
         f" round, and one near 0 all but ignores them. The typical slope is {listing(theirs)}. The test for structure,"

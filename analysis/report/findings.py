@@ -150,9 +150,8 @@ def _held_out_score(row: pd.Series, task: Task) -> str:
         loss, chance_loss = told_apart(row["log_loss"], row["chance_log_loss"])
         return f"an accuracy of {accuracy} and a log-loss of {loss}, where guessing gives {chance} and {chance_loss}"
     tau, screened = (number(row[column], 0, 1) for column in ("tau_held_out", "tau_screened"))
-    allowing = "left out" if task.by_person else "turned round or left out"
     if screened != tau:
-        tau += f" ({screened} with the flagged raters {allowing})"
+        tau += f" ({screened} with the flagged raters turned round or left out)"
     return f"{task.measure_in_full} {tau}"
 
 

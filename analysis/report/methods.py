@@ -85,7 +85,10 @@ def _scaling(tables: Tables) -> list[str]:
     else:
         model = "these dissimilarities" if task.by_person else "the single ratings"
         model += ", each modelled as a learnt, rising function of distance plus normal noise"
-        model += ", with an offset, a slope and a noise variance for each rater" if has_raters else ""
+        if task.by_person:
+            model += ", with an offset for each person and the same weight for all"
+        elif has_raters:
+            model += ", with an offset, a slope and a noise variance for each rater"
         what = "was" if task.by_person else "and Kendall's tau were"
         measured = [f"Stress-1 (ordinal, with primary ties) {what} measured against each pair's mean."]
     return [
@@ -100,14 +103,12 @@ def _scaling(tables: Tables) -> list[str]:
 def _flagged(tables: Tables) -> list[str]:
     if not tables.study.has("raters") or not (flagged := (tables.table("raters")["flag"] != "").sum()):
         return []
-    uses = "To test for structure, choose a dimensionality and draw halves of the raters"
-    if tables.study.task == RATINGS:
-        outcome = f"{uses}, reversed ones were turned round, and random or constant ones left out."
-    elif tables.study.task == CHOICES:
-        outcome = "To test for structure and draw halves of the raters, they were left out."
-    else:
-        outcome = f"{uses}, they were left out."
-    return [f"Screening flagged {counted(flagged, 'rater')}. {outcome}"]
+    outcomes = {
+        RATINGS: "To test for structure, choose a dimensionality and draw halves of the raters, reversed ones were"
+        " turned round, and random or constant ones left out.",
+        CHOICES: "To test for structure and draw halves of the raters, they were left out.",
+    }
+    return [f"Screening flagged {counted(flagged, 'rater')}.", outcomes.get(tables.study.task, "They were kept.")]
 
 
 def _by_stress(tables: Tables) -> list[str]:

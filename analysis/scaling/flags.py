@@ -13,6 +13,7 @@ FEWEST_TO_JUDGE = 10
 _FEWEST_CHECKS = 2  # one may be a slip
 _ODDS_OF_RANDOM = 0.1  # before a rater's ratings are seen
 CLEAR = 2.5  # standard errors
+_NO_AGREEMENT = 1.0  # likewise
 
 
 class Standing(NamedTuple):
@@ -74,7 +75,10 @@ def flags(ratings: NumberedRatings, agreement: np.ndarray, residuals: np.ndarray
     standing = Standing.of(agreement, counts, judged)
     shared, shared_error = _shared_among(standing.is_like_chance | standing.is_opposed, ratings, residuals)
     sees_it_otherwise = (shared > CLEAR * shared_error) & (shared > np.abs(standing.z) / 2)
-    return np.where(is_constant, CONSTANT, standing.flags(sees_it_otherwise, *self_checks(ratings)))
+    found = standing.flags(sees_it_otherwise, *self_checks(ratings))
+    if ratings.by_person:  # a sound sort can go by one aspect, and so agree only a little. Nor can it be backwards.
+        found = np.where((found != "") & (standing.z * np.sqrt(counts) < _NO_AGREEMENT), RANDOM, "")
+    return np.where(is_constant, CONSTANT, found)
 
 
 def _shared_among(

@@ -36,6 +36,8 @@ _MOST_DOUBT = 0.2  # with more, a small study's points and link would shrink eac
 _NOISE_RANGE = (0.3, 3.0)  # of one part of the scale, against the average
 _REVERSED_TO_SPOIL_A_START = 0.1  # a share of the ratings
 _LEAST_SLOPE = 0.35  # of the link, as a share of the best straight line's
+_STIFFNESS = 20.0  # of the link, for each standard deviation of a rating's noise
+_STIFFNESS_BY_PERSON = 2.0  # the share who part two items rises steeply, and then not at all
 _CLEAR_MISFIT = 0.2  # of the noise's variance
 _APART = 0.5  # for each standard deviation of a rating's noise
 
@@ -58,6 +60,8 @@ def fit_likelihood(ratings: NumberedRatings, starts: Starts) -> Posterior:
         flattened = _fit_from(roomy.lines, ratings, starts._replace(given=roomy.space.points[:, : starts.axes]))
         if flattened.loss < fit.loss:
             fit = flattened._replace(start=fit.start)
+    if ratings.by_person:
+        return fit
     fitted, doubt = fit.space.through(fit.link)
     if has_sidelined_a_view(ratings, fit.lines, fitted):
         return _fit_from(fit.lines, ratings, starts, held=equal_slopes(ratings, fit.lines, fitted, doubt))
@@ -66,6 +70,8 @@ def fit_likelihood(ratings: NumberedRatings, starts: Starts) -> Posterior:
 
 def _right_way_round(ratings: NumberedRatings, starts: Starts) -> Posterior:
     fit = _fit_from(first_lines(ratings), ratings, starts)
+    if ratings.by_person:  # there is no scale to use backwards
+        return fit
     if np.mean(fit.lines.slope < 0) > 0.5:  # a few raters with many ratings have turned the space inside out
         fit = _fit_from(fit.lines._replace(slope=-fit.lines.slope), ratings, starts)
     elif np.average(fit.lines.slope < 0, weights=ratings.counts) > _REVERSED_TO_SPOIL_A_START:
@@ -74,12 +80,17 @@ def _right_way_round(ratings: NumberedRatings, starts: Starts) -> Posterior:
 
 
 def _fit_from(lines: Lines, ratings: NumberedRatings, starts: Starts, held: np.ndarray | None = None) -> Posterior:
-    """The slopes that are `held` weigh the raters in place of their own lines."""
+    """The slopes that are `held` weigh the raters in place of their own lines.
+
+    A sort or an arrangement shows only some of what a person sees, so one that fits badly is no worse than the others.
+    """
+    if ratings.by_person:
+        held = np.ones(len(lines.slope))
     by_pair = np.bincount(ratings.pair)
     means, weights, _ = lines.weighing(held).pooled(ratings, np.zeros(len(by_pair)))
     start = starts.best(ratings, means, weights)
     space = first_guess(ratings.first, ratings.second, np.ascontiguousarray(start.points), _apart(lines))
-    link = fit_link(space.distances, space.distance_variances, means, weights, lines.noise.mean())
+    link = fit_link(space.distances, space.distance_variances, means, weights, _stiffness(ratings, lines))
     losses = []
     for rounds in range(1, _MOST_ROUNDS + 1):
         ends = len(ratings.items), ratings.first, ratings.second
@@ -96,11 +107,13 @@ def _fit_from(lines: Lines, ratings: NumberedRatings, starts: Starts, held: np.n
         fitted -= np.average(fitted, weights=by_pair)  # or the link and the offsets could drift apart
         lines = fit_lines(ratings, fitted, doubt, lines)
         means, weights, squares = lines.weighing(held).pooled(ratings, fitted)
-        weights /= _noise_along_scale(fitted, squares, by_pair)
+        if not ratings.by_person:  # pairs that everyone parts would count most, though they say only "far"
+            weights /= _noise_along_scale(fitted, squares, by_pair)
 
         space = space.at_unit_size()
         least_share = _least_slope(fitted, means, weights)
-        link = fit_link(space.distances, space.distance_variances, means, weights, lines.noise.mean(), least_share)
+        stiffness = _stiffness(ratings, lines)
+        link = fit_link(space.distances, space.distance_variances, means, weights, stiffness, least_share)
         losses.append(_loss(ratings, lines))
         if rounds >= _FEWEST_ROUNDS and points_have_settled and losses[-2] - losses[-1] < _STILL_FALLING:
             break
@@ -112,6 +125,10 @@ def _fit_from(lines: Lines, ratings: NumberedRatings, starts: Starts, held: np.n
 
 def _loss(ratings: NumberedRatings, lines: Lines) -> float:
     return float(np.log(lines.noise) @ ratings.counts / len(ratings.values))
+
+
+def _stiffness(ratings: NumberedRatings, lines: Lines) -> float:
+    return (_STIFFNESS_BY_PERSON if ratings.by_person else _STIFFNESS) * np.sqrt(lines.noise.mean())
 
 
 def _least_slope(fitted: np.ndarray, means: np.ndarray, weights: np.ndarray) -> float:

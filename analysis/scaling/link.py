@@ -9,7 +9,6 @@ from analysis.scaling.kernels.likelihood import apply_link
 
 _PIECES = 8
 _REACH = 3.0  # in a space of radius 1; beyond it the curve is straight
-_STIFFNESS = 20.0  # against changes of slope from piece to piece, for each standard deviation of a rating's noise
 _LEAST_SLOPE = 1e-3
 _BINS = 200
 
@@ -36,13 +35,14 @@ def fit_link(
     variances: np.ndarray,
     means: np.ndarray,
     weights: np.ndarray,
-    noise: float,
+    stiffness: float,
     least_share: float = 0,
 ) -> Link:
     """The curve with the least expected squared error, where each distance is known only up to its variance.
 
     Uncertain distances flatten it, and a flatter curve leaves more to the prior. So the data set the prior's strength.
-    Its slope is nowhere below `least_share` of the best straight line's.
+    Its slope is nowhere below `least_share` of the best straight line's. `stiffness` weighs against changes of
+    slope from piece to piece.
     """
     bins = (distances * (_BINS / distances.max())).astype(np.intp)
     mass = np.bincount(bins, weights)
@@ -53,7 +53,7 @@ def fit_link(
     mean_rise = np.average(rises, axis=0, weights=mass)
     level = np.average(mean, weights=mass)
     misfit = np.sqrt(mass)[:, None] * (rises - mean_rise)
-    bends = _STIFFNESS * np.sqrt(noise) * np.diff(np.eye(_PIECES + 1), axis=0)
+    bends = stiffness * np.diff(np.eye(_PIECES + 1), axis=0)
     penalties = np.r_[np.sqrt(mass * doubt)[:, None] * slopes, bends]
     targets = np.r_[np.sqrt(mass) * (mean - level), np.zeros(len(penalties))]
     design = np.r_[misfit, penalties]

@@ -38,6 +38,9 @@ class RatingMDS(BaseEstimator):
         The prior holds back axes that the ratings do not support, so too many do less harm than too few.
     ratings_are : {"similarities", "dissimilarities"}
         Whether a high rating means alike or unlike. It must be given.
+    by_person : bool, default=False
+        Whether each rater's values come from one sort (0 within a pile, and 1 between piles) or one arrangement
+        (distances at a common scale). All raters then weigh the same, and the function may bend more sharply.
     n_init : int, default=16
         Configurations from which the start is searched for, in up to 3 dimensions. More have few local minima.
     random_state : int, RandomState, Generator or None, default=None
@@ -69,12 +72,14 @@ class RatingMDS(BaseEstimator):
         n_components: int = 2,
         *,
         ratings_are: str | None = None,
+        by_person: bool = False,
         n_init: int = 16,
         random_state: Any = None,
         n_jobs: int | None = -1,
     ) -> None:
         self.n_components = n_components
         self.ratings_are = ratings_are
+        self.by_person = by_person
         self.n_init = n_init
         self.random_state = random_state
         self.n_jobs = n_jobs
@@ -86,7 +91,7 @@ class RatingMDS(BaseEstimator):
         """
         if self.ratings_are not in _SIGNS:
             raise ValueError(f"ratings_are must be 'similarities' or 'dissimilarities'; got {self.ratings_are!r}.")
-        ratings = numbered(X)
+        ratings = numbered(X)._replace(by_person=bool(self.by_person))
         axes, n_init = checked_search(self.n_components, self.n_init, len(ratings.items))
         self._centre: float = ratings.values.mean()
         self._unit: float = _SIGNS[self.ratings_are] * ratings.values.std()

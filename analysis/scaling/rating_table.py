@@ -24,6 +24,7 @@ class NumberedRatings(NamedTuple):
     counts: np.ndarray  # by rater: their number of ratings
     self_rater: np.ndarray  # by rating of an item against itself
     self_values: np.ndarray
+    by_person: bool = False  # whether each rater's values come from one sort or arrangement
 
 
 def numbered(table: Any) -> NumberedRatings:

@@ -16,8 +16,6 @@ from analysis.stats.streams import stream
 from analysis.steps.spaces import Spaces, axis_names, fitted_model, map_dimensions, points_of
 from analysis.study.model import Study
 
-_STARTS, _STARTS_ON_A_PLANE = 16, 32
-_PAIRS_OF_A_SMALL_STUDY = 5000
 _REDRAWS = 20
 _CHECKED_SHARE = 0.25
 _PER_TASK = 5
@@ -86,7 +84,7 @@ def _refit(
             continue
         own_seed = int(rng.integers(2**31))
         cold: dict[int, Refit] = {}
-        for n_init, dimensions in groupby(full, lambda axes: _starts(axes, axes in warmed, model.questions)):
+        for n_init, dimensions in groupby(full, lambda axes: model.starts_for_halves(axes, axes in warmed)):
             cold |= half.refit(list(dimensions), n_init, own_seed)
         warm = half.refit(warmed, 1, own_seed, full)
         best = cold | {axes: fit for axes, fit in warm.items() if fit.loss < cold[axes].loss}
@@ -94,12 +92,6 @@ def _refit(
             for axes, fit in own.items():
                 fits.append(_Resample(start, number + 1, fit.stress, axes, align(fit.points, full[axes])))
     return fits
-
-
-def _starts(axes: int, has_local_minima: bool, pairs: int) -> int:
-    if axes == 2:
-        return _STARTS_ON_A_PLANE
-    return _STARTS if has_local_minima or pairs <= _PAIRS_OF_A_SMALL_STUDY else 1
 
 
 def _drawn(model: SpaceModel, blocks: np.ndarray, rng: np.random.Generator) -> SpaceModel | None:
