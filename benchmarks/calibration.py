@@ -113,19 +113,18 @@ def _on_noise(count: int) -> None:
 
 
 def other_tasks(count: int = 100) -> None:
-    title = f"Simulated noise: studies in {count} with a claim that holds, a chosen dimensionality, and a flagged rater"
+    title = f"Simulated noise: studies in {count} with a claim that holds, and with a chosen dimensionality"
     heading(title, "items", *TASKS)
     for items in SIZES:
         outcomes = [Parallel(-1)(delayed(_errors)(task, items, seed) for seed in range(count)) for task in TASKS]
         row(items, *(", ".join(map(str, np.sum(own, axis=0))) for own in outcomes))
 
 
-def _errors(task: str, items: int, seed: int) -> tuple[bool, bool, bool]:
+def _errors(task: str, items: int, seed: int) -> tuple[bool, bool]:
     entries = noise_of_task(task, items, seed)
     study = analysis.make_study(**entries, parameters={"seed": seed, "n_init": 16, "dimensions": [2, 3]})
     dimensionality = analysis.choose_dimensions(analysis.held_out_pairs(study, 1), analysis.fit_spaces(study, 1).stress)
-    flags = analysis.rater_agreement(study).raters["flag"]
-    return _any_claim_holds(entries, seed), dimensionality["chosen"].any(), flags.isin(["random", "reversed"]).any()
+    return _any_claim_holds(entries, seed), dimensionality["chosen"].any()
 
 
 def _on_a_plane(count: int) -> None:
