@@ -54,7 +54,7 @@ def test_a_change_recomputes_what_depends_on_it_and_nothing_else(tmp_path):
     everything = computed()
     assert computed() == set()
     frames["features"].loc[0, "f0"] += 0.01  # which moves no item into another class
-    assert computed() == {"find_directions", "project_items", "score_predictors"}
+    assert computed() == {"find_directions", "project_items", "score_on_pairs"}
     assert computed(n_resamples=4) == {"refit_resamples", "kappa_intervals"}
     assert computed(C=3) == {"find_directions", "project_items", "kappa_curves", "challenge_kappas", "kappa_intervals"}
     frames["ratings"].loc[0, "rating"] += 0.5

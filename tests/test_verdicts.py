@@ -10,7 +10,7 @@ import analysis
 from analysis.report import findings
 from analysis.stats.trends import score_trends
 from analysis.steps import regions
-from analysis.steps.dimensionality import p_tau_above
+from analysis.steps.held_out import p_held_out_above
 from analysis.steps.spaces import as_space
 from analysis.study.settings import Parameters
 from benchmarks.calibration import NOISES, SIZES, default_verdicts, noise_study, planted_study
@@ -67,7 +67,7 @@ def test_held_out_tau_seldom_beats_zero_on_noise():
     for seed in range(300):
         study = study_of(noise_study(12, seed), n_init=2, level="ordinal", seed=seed, dimensions=[1, 2])
         taus = analysis.held_out_pairs(study, n_jobs=1).groupby("dimensions")["tau"].mean()
-        lowest.append(p_tau_above(study, taus.max(), 0))
+        lowest.append(p_held_out_above(study, taus.max(), 0))
     assert np.mean(np.array(lowest) <= 0.05) <= 0.08
     assert np.mean(np.array(lowest) <= 0.5) > 0.25
 
