@@ -122,6 +122,8 @@ def arguments(tmp_path_factory):
         "rating_histograms": (study.ratings.values, study.dissimilarities.to_numpy()),
         "dissimilarity_matrix": (study.dissimilarities.to_numpy(),),
         "rater_histogram": (table("raters"),),
+        "consistency_histogram": (table("raters"),),
+        "calibration_curve": (np.random.default_rng(0).dirichlet([1, 1, 1], 200),),
         "recovery_curve": (table("recovery"), 4),
         "projection": (*plane, widest.coef, widest.intercept),
         "perceptron_updates": (*plane, lessons.perceptron_path(easy, 0)),

@@ -96,9 +96,60 @@ def test_a_column_of_categories_is_no_sorter():
         ({"sorts": SORTS.assign(pile=1)}, "nobody put some items closer"),
         ({"sorts": pd.concat([SORTS, pd.DataFrame({"rater": "q", "item": ["y", "z"], "pile": 1})])}, "row 49: nothing"),
         ({"arrangements": PLACES.assign(y=PLACES["y"].mask(PLACES.index == 2))}, "row 3, column 4: .* one coordinate"),
-        ({"arrangements": SORTS}, "rater, item and x and y|rater, item, x and y"),
+        ({"arrangements": SORTS}, "rater, item, x and y"),
     ],
 )
 def test_refusals(keys, message):
     with pytest.raises(analysis.StudyError, match=message):
         pairs(**keys)
+
+
+def first_option(**keys):
+    """The pairs, once the one question that the table raises has been given its first answer."""
+    with pytest.raises(Undecided) as asked:
+        pairs(**keys)
+    answer = asked.value.options[0]
+    columns = {key.removeprefix("columns."): value for key, value in answer.items() if "." in key}
+    return pairs(**keys, columns=columns, **{key: value for key, value in answer.items() if "." not in key})
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        WIDE.T.assign(age=np.arange(6) + 20, Finished=1, mood="calm").reset_index(),
+        WIDE.astype(object).fillna("-"),
+        WIDE.astype(object).fillna("Unsorted"),
+        pd.concat([WIDE, WIDE.nunique().to_frame("Number of piles").T]).rename_axis("item"),
+        SORTS.rename(columns={"pile": "response"}).assign(category=SORTS["item"].str[1] < "5"),
+        SORTS.rename(columns={"pile": "stack"}).assign(group=SORTS["rater"] < "p3"),
+        pd.concat([SORTS.assign(trial="main"), SORTS.assign(trial="practice", pile=1)]),
+    ],
+)
+def test_what_is_no_pile_is_asked_about(table):
+    assert first_option(sorts=table).equals(pairs(sorts=SORTS))
+
+
+def test_what_is_no_place_is_asked_about():
+    everything = PLACES.set_index(["rater", "item"]).unstack().stack().fillna(0).reset_index()
+    moved = PLACES.rename(columns={"x": "final_x", "y": "final_y"}).assign(x=1, y=range(len(PLACES)))
+    for table in (everything, moved):
+        assert first_option(arrangements=table).equals(pairs(arrangements=PLACES))
+    tipped = PLACES.assign(y=5, z=PLACES["y"])
+    assert first_option(arrangements=tipped).equals(pairs(arrangements=PLACES))
+
+
+def test_people_in_rows():
+    wide = PLACES.pivot(index="rater", columns="item")
+    wide.columns = [f"{item}_{axis}" for axis, item in wide.columns]
+    assert pairs(arrangements=wide).equals(pairs(arrangements=PLACES))
+    with pytest.raises(Undecided, match="the people could be"):
+        pairs(sorts=WIDE.rename(index=lambda item: f"{item}th").T.rename_axis("Name"))
+    assert list(pairs(sorts=pd.DataFrame(WIDE.T.to_numpy()), layout="row per rater").sort_values()) == list(
+        pairs(sorts=SORTS).sort_values()
+    )
+
+
+def test_counts_of_shared_piles_are_ratings():
+    together = pd.DataFrame(np.arange(16).reshape(4, 4) % 3, list("abcd"), list("abcd"))
+    with pytest.raises(analysis.StudyError, match="`ratings`"):
+        pairs(sorts=together)

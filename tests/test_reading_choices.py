@@ -198,3 +198,59 @@ def test_what_people_chose_is_required_and_stress_is_refused():
 def test_exclusions():
     kept = [row for row in rows_of(trials()) if not {"p2", "cat"}.intersection(row)]
     assert read(triplets(), exclude_raters=["P2"], exclude_items=["Cat"]) == kept
+
+
+@pytest.mark.parametrize("ranked", [2, 4])
+@pytest.mark.parametrize("heading", ["rank{}", "option{}_rank"])
+def test_a_rank_for_each_option_is_not_taken_for_an_order(heading, ranked):
+    ordered = trials(options=4)
+    shown, position = as_shown(ordered[:, 1:])
+    ranks = pd.DataFrame(position.argsort() + 1).rename(columns=lambda at: heading.format(at + 1))
+    table = pd.DataFrame(shown).rename(columns=lambda at: f"option{at + 1}").join(ranks[ranks <= ranked])
+    table = table.assign(anchor=ordered[:, 0], rater=RATERS)
+    with pytest.raises(Undecided, match="each option's rank"):
+        read(table)
+    assert read(table, layout="ranks") == rows_of(ordered, ranked=min(ranked, 3))
+
+
+def test_options_in_one_cell_as_jspsych_saves_them(tmp_path):
+    records = [{"stimulus": "Welcome", "choices": ["Next"], "response": 0, "subject": "p1"}]
+    for row in triplets([0, 1]).itertuples():
+        records.append({"stimulus": row.target, "choices": [row.left, row.right], "response": row.response})
+        records[-1]["subject"] = row.subject
+    (tmp_path / "t.json").write_text(json.dumps(records))
+    toml = write_study_file(tmp_path, {"choices": str(tmp_path / "t.json"), "choices_are": MOST_ALIKE})
+    assert rows_in(analysis.load_study(toml)) == rows_of(trials())
+    assert read(tmp_path / "t.json", columns={"options": "choices"}) == rows_of(trials())
+
+
+def test_whole_numbers_with_a_point(tmp_path):
+    numbers = simulated_choices(len(NAMES), 2, 300, MOST_ALIKE)[0]
+    np.savetxt(tmp_path / "t.txt", numbers)
+    assert read(tmp_path / "t.txt", layout="in order") == read(numbers, layout="in order")
+
+
+@pytest.mark.parametrize(
+    "spare",
+    [
+        {"chosen": "cat"},
+        {"practice.thisN": [*range(20), *[None] * 280]},
+        {"AssignmentStatus": ["Rejected"] * 100 + ["Approved"] * 200},
+        {"timed_out": [True] * 5 + [False] * 295},
+        {"votes": 2},
+    ],
+)
+def test_a_column_that_could_change_the_trials_is_asked_about(spare):
+    with pytest.raises(Undecided, match=next(iter(spare))):
+        read(triplets(["left", "right"]).assign(**spare))
+
+
+def test_a_row_may_stand_for_several_trials():
+    counted = triplets().drop(columns="rt").value_counts().reset_index()
+    assert read(counted, columns={"count": "count"}) == rows_of(trials())
+
+
+def test_a_file_that_was_downloaded_twice_counts_once(tmp_path):
+    for name in ("all.csv", "all (1).csv"):
+        triplets().to_csv(tmp_path / name, index=False)
+    assert read(tmp_path) == rows_of(trials())

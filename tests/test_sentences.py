@@ -94,7 +94,7 @@ def test_raters_who_cancel_out_have_no_reliability():
     assert ceiling.loc[0, ["reliability", "mean_matrix"]].isna().all()
     assert "no reliability can be given" in findings.agreement(ceiling, study.ratings)
     assert "ceiling" not in findings.agreement(ceiling, study.ratings)
-    assert "backwards" in cautions.opposed_raters(ceiling, analysis.rater_agreement(study).raters)
+    assert "backwards" in cautions.opposed_raters(study, ceiling, analysis.rater_agreement(study).raters)
 
 
 def test_a_variant_runs_without_features_or_is_named_as_idle(tmp_path):

@@ -1,26 +1,26 @@
 """Which option an answer stands for: it may be an item's name, a column's heading, a side, a position or a key."""
 
-import ast
 import re
 from collections import defaultdict
-from contextlib import suppress
 from itertools import permutations
 from string import ascii_lowercase
 
 import numpy as np
 import pandas as pd
 
+from analysis.readers.cells import in_brackets
 from analysis.readers.choice_columns import Roles, side_of
 from analysis.readers.errors import StudyError, Undecided
 from analysis.readers.grid import Table
-from analysis.readers.headings import CHOSEN, ODD, names_an_answer
-from analysis.readers.names import clean, folded, heading_key
-from analysis.readers.numbers import is_missing, is_number
-from analysis.readers.reading import AS_SHOWN, IN_ORDER, Account, Reading
+from analysis.readers.headings import CHOSEN, ODD, names_an_answer, stem
+from analysis.readers.names import folded, heading_key
+from analysis.readers.numbers import is_missing, is_number, numbers_in
+from analysis.readers.reading import AS_SHOWN, IN_ORDER, RANKS, Account, Reading
 from analysis.scaling.choice_table import ODD_ONE_OUT
 from analysis.wording import counted, listing
 
 _USUAL_SHARE = 0.8  # of the answers; the others are slips, and are named
+_ROWS_TO_TELL, _MOST_KEYS = 30, 3
 
 
 def answers_in(table: Table, roles: Roles, reading: Reading) -> tuple[np.ndarray, np.ndarray]:
@@ -53,12 +53,17 @@ def positions_of(
 ) -> np.ndarray | None:
     """Each answer's position among its row's options. None if the answers are items beside those options."""
     if reading.layout == IN_ORDER or options.shape[1] < (3 if reading.choices_are == ODD_ONE_OUT else 2):
+        _refuse_other_than_items(table, roles, options, answers)
         return None
+    if reading.layout == RANKS:
+        return _by_rank(table, roles, answers, reading)
     headings = [table.headings[at] for at in roles.options]
     counts = pd.Series(answers.ravel()).value_counts()
     common = list(counts.index[: len(headings)])
     are_few = counts[common].sum() >= _USUAL_SHARE * answers.size
     by_name = _by_name(options, answers)
+    if reading.layout is None and are_few and (by_name < 0).any():
+        _refuse_possible_ranks(table, roles, answers)
     meanings = reading.answers
     if meanings is None and (by_name < 0).any() and are_few:
         meanings = _by_heading(common, headings) or _by_number(common, headings, table, roles)
@@ -90,15 +95,50 @@ def positions_of(
     return found
 
 
+def _refuse_other_than_items(table: Table, roles: Roles, options: np.ndarray, answers: np.ndarray) -> None:
+    """Keys or positions beside too few columns of options would pass for items."""
+    chosen, others = (pd.unique(own.ravel()) for own in (answers, options))
+    if len(answers) >= _ROWS_TO_TELL and len(chosen) <= _MOST_KEYS < len(others) / 2:
+        raise StudyError(
+            f"{table.body.source}: {table.headings[roles.chosen[0]]!r} holds only {listing(chosen)},"
+            " which look like keys or positions. Name the columns of all options in study.toml, under [columns], such"
+            ' as options = ["left", "right"].'
+        )
+
+
+def _refuse_possible_ranks(table: Table, roles: Roles, answers: np.ndarray) -> None:
+    """3, 1, 2 may say that the third option came first, or that the first came third."""
+    options = len(roles.options)
+    is_called_ranks = answers.shape[1] == options and "rank" in heading_key(table.headings[roles.chosen[0]])
+    if (len(roles.chosen) == options or is_called_ranks) and all(map(is_number, pd.unique(answers.ravel()))):
+        raise Undecided(
+            f"{table.body.source}: the answers could be each option's rank, with 1 for the most alike (layout"
+            f" {RANKS!r}), or the options' positions from the most alike on ({AS_SHOWN!r}).",
+            [{"layout": RANKS}, {"layout": AS_SHOWN}],
+        )
+
+
+def _by_rank(table: Table, roles: Roles, answers: np.ndarray, reading: Reading) -> np.ndarray:
+    """An option without a rank was not chosen."""
+    if len(roles.chosen) > 1:
+        ranks = numbers_in(table.body.part(columns=roles.chosen), reading)
+        ranks[np.isin(ranks, reading.missing_codes)] = np.nan
+    else:
+        ranks = pd.to_numeric(answers.ravel(), errors="coerce").reshape(answers.shape)
+    if ranks.shape[1] != len(roles.options):
+        raise StudyError(f"{table.body.source}: the layout {RANKS!r} needs a rank for each of the options' columns.")
+    if (faulty := ~(np.diff(np.sort(ranks)[:, : answers.shape[1]]) > 0).all(axis=1)).any():
+        raise table.body.error(int(faulty.argmax()), None, "the ranks must be numbers that differ. Correct them.")
+    return ranks.argsort()[:, : answers.shape[1]]
+
+
 def _listed(cell: str, known: set[str]) -> list[str]:
     """`['stim2', 'stim1']`, as PsychoPy and jsPsych save several answers, or `2;1`."""
     parts = [cell]
     if cell in known:
         return parts
-    if cell.startswith("[") and cell.endswith("]"):
-        parts = [part.strip(" '\"") for part in cell[1:-1].split(",")]
-        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-            parts = [clean(str(part)) for part in ast.literal_eval(cell)]
+    if (listed := in_brackets(cell)) is not None:
+        parts = listed
     for marks in (r"\s*[;,|]\s*", r"\s+"):
         if len(parts) == 1 and all(one in known or one.isdigit() for one in re.split(marks, parts[0])):
             parts = re.split(marks, parts[0])
@@ -136,13 +176,10 @@ def _by_heading(common: list[str], headings: list[str]) -> list[str] | None:
 
 
 def _by_number(common: list[str], headings: list[str], table: Table, roles: Roles) -> list[str] | None:
-    """Positions from 0 or from 1, if the answers show which. Under a heading like `chose_left`, 1 means something else.
-
-    Nor are the numbers of several columns taken for positions, as they may be each option's rank.
-    """
+    """Positions from 0 or from 1, if the answers show which. Under `chose_left`, 1 means something else."""
     heading = table.headings[roles.chosen[0]]
-    is_plain = names_an_answer(heading) or heading_key(heading) in CHOSEN | ODD or "click" in heading_key(heading)
-    if len(roles.chosen) > 1 or side_of(heading) or not (is_plain or not table.has_headings):
+    is_plain = names_an_answer(heading) or stem(heading) in CHOSEN | ODD | {"click", "clicks", "rank", "ranking"}
+    if side_of(heading) or not (is_plain or not table.has_headings):
         return None
     for first, telling in ((0, 0), (1, len(headings))):
         numbers = [str(first + at) for at in range(len(headings))]

@@ -9,7 +9,7 @@ import pandas as pd
 
 from analysis.readers.errors import StudyError, Undecided
 from analysis.readers.grid import Table
-from analysis.readers.headings import ANCHOR, CHOSEN, ODD, OPTION, PLACES, is_bookkeeping, names_an_answer
+from analysis.readers.headings import ANCHOR, CHOSEN, ODD, OPTION, PLACES, is_bookkeeping, names_an_answer, stem
 from analysis.readers.names import heading_key, in_natural_order
 from analysis.readers.numbers import is_missing, is_word
 from analysis.readers.pair_lists import rater_column
@@ -20,8 +20,8 @@ from analysis.wording import listing
 _COLUMNS_SEARCHED = 200
 _ROWS_TO_TELL = 30
 _LEAST_SHARED = 0.25  # of two sets of names
-_IN_TURN = re.compile(r"(chosen|rank)\d+")
-_PICK = re.compile(r"click|select|pick|^key")
+_IN_TURN = re.compile(r"chosen\d+|.*rank.*")
+_PICK = re.compile(r"click|select|pick|rank|^key")
 _SIDES = ("left", "right", "top", "bottom")
 
 
@@ -68,6 +68,12 @@ def roles_of(table: Table, reading: Reading) -> Roles:
         )
     answers = [at for at in spare if _could_answer(table, at, options)]
     usual = [at for at in answers if _holds_answer(table, at)]
+    if len(chosen) == 1 and usual and "chosen" not in named:  # `odd` may be what the design meant to be chosen
+        raise Undecided(
+            f"{table.body.source}: {listing(repr(table.headings[at]) for at in [*chosen, *usual])} could each hold what"
+            " people chose.",
+            [{"columns.chosen": table.headings[at]} for at in [*chosen, *usual]],
+        )
     chosen = chosen or (usual if len(usual) == 1 else [])
     if reading.layout == IN_ORDER:
         in_file = sorted(options)
@@ -83,12 +89,17 @@ def side_of(heading: str) -> str | None:
 
 
 def _named(table: Table, reading: Reading, role: str) -> list[int]:
-    return [table.require(role, heading, ()) for heading in reading.columns.get(role, ())]
+    """A column of lists has been spread over numbered ones."""
+    found = []
+    for heading in reading.columns.get(role, ()):
+        parts = [at for at, own in enumerate(table.headings) if own.rpartition(" ")[0] == heading]
+        found += parts if parts and heading not in table.headings else [table.require(role, heading, ())]
+    return found
 
 
 def _headed_as_chosen(table: Table) -> list[int]:
-    if in_turn := [heading for heading in table.headings if _IN_TURN.fullmatch(heading_key(heading))]:
-        return [table.require("chosen", heading, ()) for heading in in_natural_order(in_turn)]
+    if len(in_turn := [at for at, own in enumerate(table.headings) if _IN_TURN.fullmatch(heading_key(own))]) > 1:
+        return _in_order(table, in_turn)
     found = table.find("chosen", None, CHOSEN | ODD)
     return [] if found is None else [found]
 
@@ -114,14 +125,17 @@ def _refuse_other_task(table: Table, chosen: list[int], reading: Reading) -> Non
         )
 
 
-def _headed_as_options(table: Table, free: list[int], alike: list[int]) -> list[int]:
+def _in_order(table: Table, columns: list[int]) -> list[int]:
     """From left to right, or by their headings' numbers or letters, so that the columns' order changes nothing."""
-    found = [at for at in free if OPTION.fullmatch(heading_key(table.headings[at]))]
-    headings = [table.headings[at] for at in found]
-    if len(set(headings)) == len(headings):
-        sides = {heading: PLACES.index(side_of(heading) or PLACES[0]) for heading in headings}
-        headings = sorted(in_natural_order(headings), key=sides.__getitem__)
-        found = [table.headings.index(heading) for heading in headings]
+    headings = [table.headings[at] for at in columns]
+    if len(set(headings)) < len(headings):
+        return columns
+    by_side = sorted(in_natural_order(headings), key=lambda heading: PLACES.index(side_of(heading) or PLACES[0]))
+    return [table.headings.index(heading) for heading in by_side]
+
+
+def _headed_as_options(table: Table, free: list[int], alike: list[int]) -> list[int]:
+    found = _in_order(table, [at for at in free if OPTION.fullmatch(heading_key(table.headings[at]))])
     if len(table.body.cells) >= _ROWS_TO_TELL and 0 < len(like := [at for at in found if at in alike]) < len(found):
         unlike = listing(repr(table.headings[at]) for at in found if at not in like)
         raise Undecided(
@@ -132,7 +146,7 @@ def _headed_as_options(table: Table, free: list[int], alike: list[int]) -> list[
 
 
 def _names_in(table: Table, column: int) -> set[str]:
-    return {cell.removesuffix(".0") for cell in pd.unique(table.body.cells[:, column]) if not is_missing(cell)}
+    return {cell for cell in pd.unique(table.body.cells[:, column]) if not is_missing(cell)}
 
 
 def _are_words(table: Table, column: int) -> bool:
@@ -184,6 +198,8 @@ def _question(table: Table, roles: Roles, answers: list[int], spare: list[int], 
         keys = {} if anchor == roles.anchor or anchor is None else {"columns.anchor": headings[anchor]}
         items = [headings[at] for at in unplaced if at != anchor]
         ways: list[Any] = [*(headings[at] for at in answers), *(items if has_anchor else items[::-1])]
+        if len(answers) > 1 and len({stem(headings[at]) for at in answers}) == 1:
+            ways.insert(0, [headings[at] for at in answers])
         if has_anchor and len(items) > 2:
             ways.append(items)  # a ranking
         options += [keys] if roles.chosen else [keys | {"columns.chosen": way} for way in ways]

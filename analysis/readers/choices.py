@@ -8,12 +8,16 @@ import numpy as np
 import pandas as pd
 
 from analysis.readers.answers import answers_in, positions_of
+from analysis.readers.cells import with_lists_spread, with_whole_numbers
 from analysis.readers.choice_columns import Roles, roles_of
-from analysis.readers.errors import StudyError, Undecided
+from analysis.readers.errors import MAX_RATINGS, StudyError, Undecided, within_limit
 from analysis.readers.grid import Grid, Table
+from analysis.readers.headings import OPTION_LIST
+from analysis.readers.names import heading_key
+from analysis.readers.numbers import numbers_in
 from analysis.readers.pair_lists import note_unused
-from analysis.readers.reading import AS_SHOWN, IN_ORDER, Account, Reading
-from analysis.readers.rows import item_names, kept_rows, only_trials, refuse_mixed_trials
+from analysis.readers.reading import AS_SHOWN, IN_ORDER, RANKS, Account, Reading
+from analysis.readers.rows import kept_rows, only_trials, refuse_mixed_trials
 from analysis.readers.sources import name_of, pooled, table_of, with_places
 from analysis.readers.tables import Source
 from analysis.readers.tidying import Tidier
@@ -21,6 +25,7 @@ from analysis.scaling.choice_table import ODD_ONE_OUT
 from analysis.wording import counted, listing
 
 _TRIALS_TO_SHOW_NO_ORDER = 10
+_COUNT = {"count", "counts", "n", "votes", "frequency", "freq", "times"}
 
 
 class TrialTable(NamedTuple):
@@ -50,8 +55,12 @@ def _trials_in(grid: Grid, reading: Reading, account: Account) -> pd.DataFrame:
     table = table_of(grid)
     account.set_aside(table.rows_above, "row", "above the headings")
     table = kept_rows(table, reading, account)
+    lists = OPTION_LIST | set(map(heading_key, reading.columns.get("options", ())))
+    for heading in [heading for heading in table.headings if heading_key(heading) in lists]:
+        table = with_lists_spread(table, table.headings.index(heading))
+    table = with_whole_numbers(table)
     roles = roles_of(table, reading)
-    table = only_trials(table, roles.items, account)
+    table = only_trials(table, roles.options if len(roles.options) > 1 else roles.items, account)
     if not len(table.body.cells):
         return pd.DataFrame()
     is_answered, answers = answers_in(table, roles, reading)
@@ -59,18 +68,19 @@ def _trials_in(grid: Grid, reading: Reading, account: Account) -> pd.DataFrame:
     if not is_answered.any():
         return pd.DataFrame()
     table = table.with_rows(is_answered)
-    _check_spare_columns(table, roles, reading, account)
-    items = item_names(table, roles.items)
+    count = _count_column(table, reading, account)
+    _check_spare_columns(table, roles, count, reading, account)
+    items = [table.body.names(column, "item") for column in roles.items]
     anchor = {} if roles.anchor is None else {"anchor": items.pop(0)}
     options = np.column_stack(items)
     picked = positions_of(table, roles, options, answers, reading, account)
-    _record(table, roles, IN_ORDER if picked is None else AS_SHOWN, account)
+    _record(table, roles, IN_ORDER if picked is None else reading.layout or AS_SHOWN, account)
     rows = np.arange(len(options))
     if picked is None:
         chosen, others = answers, options
     else:
         chosen, others = _split(table, options, picked)
-        if _have_no_order(picked, options.shape[1]):
+        if reading.layout != RANKS and _have_no_order(picked, options.shape[1]):
             account.use(f"each of a trial's {picked.shape[1]} answers as a choice of its own, as they come in no order")
             rows = np.repeat(rows, picked.shape[1])
             chosen, others = chosen.reshape(-1, 1), others[rows]
@@ -78,7 +88,29 @@ def _trials_in(grid: Grid, reading: Reading, account: Account) -> pd.DataFrame:
         chosen, others = chosen[:, :-1], chosen[:, -1:]
     columns = {name: own[rows] for name, own in anchor.items()} | _in_turn(table, chosen, others, reading)
     rater = "" if roles.rater is None else table.body.names(roles.rater, "rater")[rows]
-    return with_places(columns | {"rater": rater}, table.body, rows)
+    trials = with_places(columns | {"rater": rater}, table.body, rows)
+    return trials if count is None else trials.iloc[np.repeat(trials.index, _counts(table, count, reading)[rows])]
+
+
+def _count_column(table: Table, reading: Reading, account: Account) -> int | None:
+    """A row may stand for several trials with the same answer."""
+    named = reading.columns.get("count")
+    if named == "" or (column := table.find("count", named, _COUNT)) is None:
+        return None
+    heading = table.headings[column]
+    if named is None:
+        problem = f"{table.body.source}: {heading!r} could say how many trials each row stands for."
+        raise Undecided(problem, [{"columns.count": heading}, {"columns.count": ""}])
+    account.use(f"each row as often as {heading!r} says")
+    return column
+
+
+def _counts(table: Table, column: int, reading: Reading) -> np.ndarray:
+    counts = numbers_in(table.body.part(columns=[column]), reading)[:, 0]
+    if (faulty := ~((counts >= 0) & (counts % 1 == 0))).any():
+        raise table.body.error(int(faulty.argmax()), column, "a count must be a whole number, and not negative.")
+    within_limit(table.body.source, counts.sum(), MAX_RATINGS, "trials")
+    return counts.astype(int)
 
 
 def _split(table: Table, options: np.ndarray, picked: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -110,9 +142,9 @@ def _in_turn(table: Table, chosen: np.ndarray, others: np.ndarray, reading: Read
     return rest | first
 
 
-def _check_spare_columns(table: Table, roles: Roles, reading: Reading, account: Account) -> None:
+def _check_spare_columns(table: Table, roles: Roles, count: int | None, reading: Reading, account: Account) -> None:
     design = roles.items if roles.rater is None else [*roles.items, roles.rater]
-    spare = [at for at in range(len(table.headings)) if at not in (*design, *roles.chosen)]
+    spare = [at for at in range(len(table.headings)) if at not in (*design, *roles.chosen, count)]
     if spare and not table.has_headings and "rater" not in reading.columns:
         options = [{"columns.rater": heading} for heading in [*(table.headings[at] for at in spare), ""]]
         raise Undecided(f"{table.body.source}: another column could name the raters.", options)

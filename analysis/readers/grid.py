@@ -25,6 +25,7 @@ class Grid:
     ends: np.ndarray  # per row, the number of the last column that was written, blank or not
     column_numbers: np.ndarray
     separator: str | None = None  # None where the cells came with their types, as from a workbook
+    is_array: bool = False  # which has neither a title nor headings
 
     @property
     def has_typed_numbers(self) -> bool:
@@ -82,6 +83,8 @@ class Grid:
 
     def first_full_row(self) -> int:
         """The first row below any title: it has three cells, and at most one fewer than the fullest."""
+        if self.is_array:
+            return 0
         filled = (self.cells[:HEADER_SEARCH_ROWS] != "").sum(axis=1)
         return int((filled >= min(max(3, filled.max() - 1), filled.max())).argmax())
 

@@ -45,9 +45,10 @@ CHOSEN = {"chosen", "winner", "positive", "closer", "nearer", "selected"}
 ODD = {"odd", "oddoneout", "oddone", "odditem"}
 PLACES = ("left", "top", "first", "middle", "centre", "center", "second", "third", "bottom", "right")  # in order
 _OPTION = "|".join([*_THINGS, "option", "opt", "alternative", "choice", "candidate", "comparison", "other", "foil"])
+OPTION_LIST = {"choices", "options", "stimuli", "items", "images", "alternatives", "triplet"}
 _PLACE = "|".join(PLACES)
 OPTION = re.compile(
-    rf"({_OPTION})(\d+|[a-h]|{_PLACE})|({_PLACE})({_OPTION})?|other|loser|negative|farther|unchosen|foil|[abc]"
+    rf"({_OPTION}|{'|'.join(OPTION_LIST)})(\d+|[a-h]|{_PLACE})|({_PLACE})({_OPTION})?|other|loser|negative|farther|unchosen|foil|[abc]"
 )
 
 _ANSWER = re.compile(r"resp|answer|rating|slider|judg|keys|button|choice|similar")

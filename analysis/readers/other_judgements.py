@@ -13,8 +13,8 @@ _COINCIDENCES = 5  # so many rows should have an item's number as their rating b
 
 def _not_ratings(source: str, evidence: str, key: str) -> StudyError:
     return StudyError(
-        f"{source}: {evidence}, so these are {key} and not ratings of pairs. In study.toml, give them as `{key}` in"
-        f" place of `ratings`, or to `shape-space new` as --{key}."
+        f"{source}: {evidence}, so these are {key} and not ratings of pairs. In study.toml, give them under the key"
+        f" `{key}` in place of `ratings`, or to `shape-space new` as --{key}."
     )
 
 

@@ -1,5 +1,7 @@
 """Tables with a pair to a row, and either one column of ratings or one for each rater."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
@@ -12,7 +14,7 @@ from analysis.readers.numbers import numbers_in
 from analysis.readers.other_judgements import refuse_choices
 from analysis.readers.rating_columns import rating_columns
 from analysis.readers.reading import COLUMN_PER_RATER, PAIRS, Account, Note, Reading
-from analysis.readers.rows import item_names, kept_rows, only_trials, refuse_mixed_trials, without_summaries
+from analysis.readers.rows import kept_rows, only_trials, refuse_mixed_trials, without_summaries
 from analysis.readers.scale import answered, ratings_table
 from analysis.wording import counted, listing
 
@@ -43,7 +45,7 @@ def read_pair_list(found: PairTable, reading: Reading, account: Account) -> pd.D
     refuse_mixed_trials(table, ~np.isnan(values).all(axis=1), who_and_what, unused, reading)
     _record(found, rater, headings, reading, account)
     note_unused(table, unused, account)
-    one, other = (np.repeat(names, len(columns)) for names in item_names(table, [first, second]))
+    one, other = (np.repeat(names, len(columns)) for names in _item_names(table, first, second))
     if rater is not None:
         raters = np.repeat(table.body.names(rater, "rater"), len(columns))
     else:
@@ -66,6 +68,15 @@ def note_unused(table: Table, columns: list[int], account: Account) -> None:
     if names := [table.headings[at] for at in columns if table.headings[at]]:
         unused = f"these columns were not used: {listing(names)}."
         account.note(table.body.source, unused, f"{counted(len(names), 'column')} went unused.")
+
+
+def _item_names(table: Table, first: int, second: int) -> list[np.ndarray]:
+    """A program may have saved one column of whole numbers as 1.0, and the other as 1."""
+    ends = [table.body.names(column, "item") for column in (first, second)]
+    for one, other in ((0, 1), (1, 0)):
+        if all(re.fullmatch(r"\d+\.0", name) for name in ends[one]) and all(name.isdigit() for name in ends[other]):
+            ends[one] = np.array([name[:-2] for name in ends[one]], object)
+    return ends
 
 
 def _told_apart(headings: list[str]) -> list[str]:

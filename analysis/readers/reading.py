@@ -10,7 +10,7 @@ import numpy as np
 from analysis.wording import counted
 
 PAIRS, MATRIX, COLUMN_PER_RATER, ROW_PER_RATER = "pairs", "matrix", "column per rater", "row per rater"
-LONG, IN_ORDER, AS_SHOWN = "long", "in order", "as shown"
+LONG, IN_ORDER, AS_SHOWN, RANKS = "long", "in order", "as shown", "ranks"
 
 
 @dataclass(frozen=True)

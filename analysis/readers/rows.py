@@ -14,7 +14,7 @@ from analysis.readers.numbers import is_missing, is_word
 from analysis.readers.reading import Account, Reading
 from analysis.wording import listing
 
-_NOT_FOR_REAL = re.compile(r"practi[cs]e|training|catch|attention|warm.?up|exclud")
+_NOT_FOR_REAL = re.compile(r"practi[cs]e|training|catch|attention|warm.?up|exclud|reject|timed?.?out")
 _KINDS_OF_TRIAL = {"trialtype", "task", "phase", "question"}
 _MOST_KINDS = 8
 
@@ -50,18 +50,6 @@ def only_trials(table: Table, ends: list[int], account: Account) -> Table:
     return table.with_rows(~neither & ~repeated) if (neither | repeated).any() else table
 
 
-def item_names(table: Table, ends: list[int]) -> list[np.ndarray]:
-    """A program may have saved one column of whole numbers as 1.0, and another as 1."""
-    columns = [table.body.names(column, "item") for column in ends]
-    with_point = [all(re.fullmatch(r"\d+\.0", name) for name in column) for column in columns]
-    if not any(with_point) or not any(all(name.isdigit() for name in column) for column in columns):
-        return columns
-    return [
-        np.array([name[:-2] for name in column], object) if has_point else column
-        for column, has_point in zip(columns, with_point, strict=True)
-    ]
-
-
 def without_summaries(table: Table, column: int, account: Account) -> Table:
     """A row whose rater is called Total or Mean sums up the others, if there are others."""
     codes, names = pd.factorize(table.body.cells[:, column])
@@ -81,21 +69,29 @@ def refuse_mixed_trials(
     """
     for at in spare if reading.keep_rows is None else ():
         heading, kinds = table.headings[at], sorted(pd.unique(table.body.cells[answered, at]))
+        if "" in kinds and len(kinds) > _MOST_KINDS and is_not_for_real(heading):  # PsychoPy's practice.thisN
+            problem = f"{table.body.source}: the trials differ in kind, as only some have a value under {heading!r}."
+            raise Undecided(problem, [{"keep_rows": {heading: [""]}}, {"keep_rows": {}}])
         if not heading or not 1 < len(kinds) <= _MOST_KINDS:
             continue
-        is_named = heading_key(heading) in _KINDS_OF_TRIAL or _NOT_FOR_REAL.search(folded(" ".join([heading, *kinds])))
+        is_named = heading_key(heading) in _KINDS_OF_TRIAL or is_not_for_real(heading, *kinds)
         # A column of numbers may be a second answer, which differs between repeats by chance.
         fewest = 2 if all(map(is_word, kinds)) else len(kinds)
         if is_named or (
             not is_bookkeeping(heading) and _is_crossed(table.body.cells[:, [*design, at]][answered], fewest)
         ):
-            options: list[dict[str, Any]] = [
-                {"keep_rows": {heading: kept}} for kept in [*([kind] for kind in kinds), kinds]
-            ]
+            ways = [*([kind] for kind in kinds), kinds]
+            if 1 < len(real := [kind for kind in kinds if not is_not_for_real(kind)]) < len(kinds):
+                ways.insert(0, real)
+            options: list[dict[str, Any]] = [{"keep_rows": {heading: kept}} for kept in ways]
             if len(design) == 2 and not is_named:
                 options.append({"columns.rater": heading})
             problem = f"{table.body.source}: the trials differ in kind, as {heading!r} is {listing(map(repr, kinds))}."
             raise Undecided(problem, options)
+
+
+def is_not_for_real(*words: str) -> bool:
+    return bool(_NOT_FOR_REAL.search(folded(" ".join(words))))
 
 
 def _is_crossed(cells: np.ndarray, fewest: int) -> bool:

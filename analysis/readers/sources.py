@@ -39,7 +39,7 @@ def pooled(
     """What `read` makes of each table. Of several files or sheets, each one that names no raters is one rater's."""
     common = common_folder(sources)
     name = name_of(sources, account.of)
-    tables, rows = [], 0
+    tables, rows, seen = [], 0, set()
     for source in sources:
         file = Path(str(source)).absolute().relative_to(common).as_posix() if common else ""
         for sheet, grid in _grids(source, reading, account):
@@ -48,6 +48,11 @@ def pooled(
                 continue
             if (table["rater"] == "").all():
                 table["rater"] = pd.Series(f"{file} {sheet}".strip(), table.index, object)
+            elif common:
+                if (content := pd.util.hash_array(grid.cells.ravel()).tobytes()) in seen:  # downloaded twice
+                    account.set_aside(1, "table", "with the same content as another")
+                    continue
+                seen.add(content)
             tables.append(table)
             rows += len(table)
             within_limit(name, rows, MAX_RATINGS, "rows")
@@ -67,7 +72,7 @@ def table_of(grid: Grid) -> Table:
         below = below[(below != first).any(axis=1)]  # files that were joined repeat their headings
     recurs = [bool(cell) and (is_number(cell) or cell in column) for cell, column in zip(first, below.T, strict=True)]
     known = set(pd.unique(below[:, :50].ravel()))
-    if first[0] and (2 * sum(recurs) > len(first) or known.issuperset(first)):
+    if grid.is_array or (first[0] and (2 * sum(recurs) > len(first) or known.issuperset(first))):
         return Table([f"column {number}" for number in body.column_numbers], body, top, has_headings=False)
     return grid.table(top)
 
@@ -132,4 +137,4 @@ def _as_grid(source: str, table: pd.DataFrame | np.ndarray) -> Grid:
     texts = [str(value).removesuffix(".0") if isinstance(value, float) else str(value) for value in distinct.tolist()]
     rows, columns = values.shape
     cells = np.array([*texts, ""], object)[codes].reshape(values.shape)  # NaN has the code -1
-    return Grid(source, cells, np.arange(1, rows + 1), np.full(rows, columns), np.arange(1, columns + 1))
+    return Grid(source, cells, np.arange(rows) + 1, np.full(rows, columns), np.arange(columns) + 1, is_array=True)

@@ -41,11 +41,14 @@ def load_boards(sources: Sequence[Source], reading: Reading, account: Account, l
         )
     boards = [rows[np.argsort(item[rows])] for rows in table.groupby("board").indices.values()]
     within_limit(source, sum(len(rows) * (len(rows) - 1) // 2 for rows in boards), MAX_RATINGS, "pairs of items")
-    places = pd.factorize(table["pile"])[0][:, None] if "pile" in table else table[["x", "y"]].to_numpy(float)
+    places = pd.factorize(table["pile"])[0][:, None] if "pile" in table else table.filter(list("xyz")).to_numpy(float)
     one, other = np.hstack([rows[np.array(np.triu_indices(len(rows), 1))] for rows in boards])
     values = np.concatenate([_dissimilarities(places[rows]) for rows in boards])
     if np.ptp(values) == 0:
-        raise StudyError(f"{source}: nobody put some items closer than others, so they say nothing about a space.")
+        raise StudyError(
+            f"{source}: nobody put some items closer than others, as read from {'; '.join(account.uses)}. Each item"
+            " needs its pile or place in a cell of its own, as docs/files.md shows."
+        )
     ratings = in_order(items, raters, item[one], item[other], rater[one], values, "dissimilarities")
     return replace(ratings, task=TASKS[account.of])
 

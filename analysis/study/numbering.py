@@ -56,12 +56,13 @@ def linked_rows(
         outside = listing(items[~is_inside])
         if not may_drop:
             row = table.iloc[is_inside[item].argmin()]
-            raise Undecided(
+            problem = (
                 f"{row['file']}, row {row['line']}: nothing links {outside} with {listing(items[is_inside])}. The items"
                 f" fall into {len(sizes):,} groups, of {listing(np.sort(sizes)[::-1], 10)}. Check the spelling, add"
-                f" {account.of} across the groups, or analyse the largest alone.",
-                [{"keep_largest_group": True}],
+                f" {account.of} across the groups, or analyse the largest alone."
             )
+            is_worth_keeping = 4 * sizes.max() >= len(items)
+            raise Undecided(problem, [{"keep_largest_group": True}]) if is_worth_keeping else StudyError(problem)
         account.set_aside((~is_inside[item]).sum(), "row", "outside the largest group")
         account.note(source, f"these lie outside the largest group: {outside}.")
     return is_inside[item]

@@ -8,7 +8,17 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from analysis.readers.errors import StudyError, suggestion
 from analysis.readers.files import matching_files, read_text
-from analysis.readers.reading import AS_SHOWN, COLUMN_PER_RATER, IN_ORDER, LONG, MATRIX, PAIRS, ROW_PER_RATER, Reading
+from analysis.readers.reading import (
+    AS_SHOWN,
+    COLUMN_PER_RATER,
+    IN_ORDER,
+    LONG,
+    MATRIX,
+    PAIRS,
+    RANKS,
+    ROW_PER_RATER,
+    Reading,
+)
 from analysis.study.tasks import TASKS
 from analysis.wording import listing
 
@@ -54,9 +64,9 @@ Names = Annotated[list[str], _OneOrMany]
 FOR_STRESS = ("level", "ties", "aggregate")  # the parameters that only that method has
 _LAYOUTS = {
     "ratings": (PAIRS, MATRIX, COLUMN_PER_RATER, ROW_PER_RATER),
-    "choices": (IN_ORDER, AS_SHOWN),
+    "choices": (IN_ORDER, AS_SHOWN, RANKS),
     "sorts": (LONG, COLUMN_PER_RATER, ROW_PER_RATER),
-    "arrangements": (LONG, COLUMN_PER_RATER),
+    "arrangements": (LONG, COLUMN_PER_RATER, ROW_PER_RATER),
 }
 
 
@@ -167,6 +177,7 @@ class Columns(Section):
     piles: Names | None = None  # one for each sorter
     x: str | None = None
     y: str | None = None
+    z: str | None = None
     trial: str | None = None
     item: str | None = None
     category: str | None = None
