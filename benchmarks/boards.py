@@ -9,6 +9,7 @@ from scipy.spatial.distance import pdist
 from sklearn.cluster import KMeans
 
 import analysis
+from analysis.steps.dimensionality import chosen_dimensions
 from benchmarks.harness import heading, row
 
 Made = tuple[pd.DataFrame, pd.DataFrame]  # the judgements, and the true points by item
@@ -66,10 +67,25 @@ def recovery(kind: str, made: Made, **parameters: str) -> float:
     return float(np.corrcoef(pdist(space), pdist(truth.loc[space.index]))[0, 1])
 
 
+def chosen(kind: str, made: Made) -> int | None:
+    study = analysis.make_study(**{kind: made[0]}, parameters={"dimensions": [1, 2, 3, 4, 5, 6], "n_init": 16})
+    return chosen_dimensions(
+        analysis.choose_dimensions(analysis.held_out_pairs(study), analysis.fit_spaces(study).stress)
+    )
+
+
 def boards() -> None:
-    columns = "items", "dimensions", "people", "share of the items", "the report", "ordinal stress", "report ahead"
+    columns = (
+        "items",
+        "dimensions",
+        "people",
+        "share of the items",
+        "the report",
+        "ordinal stress",
+        "true dimensions chosen",
+    )
     heading(f"Simulated studies: correlation with the true distances, mean of {_SEEDS}", "task", *columns)
-    designs = [(15, 2, 20, 1), (30, 2, 20, 1), (30, 3, 30, 1), (30, 3, 100, 1), (60, 4, 40, 1), (60, 3, 60, 1 / 3)]
+    designs = [(15, 2, 20, 1), (30, 3, 30, 1), (60, 4, 40, 1), (60, 3, 60, 1 / 3)]
     makers: dict[str, Callable[..., Made]] = {
         "sorts, by joining": simulated_sorts,
         "sorts, round examples": lambda *design, share: simulated_sorts(*design, share=share, by="examples"),
@@ -83,8 +99,8 @@ def boards() -> None:
             ours, theirs = (
                 np.array([recovery(kind, one, **how) for one in made]) for how in ({}, {"level": "ordinal"})
             )
-            ahead = f"{(ours >= theirs).sum()} of {_SEEDS}"
-            row(name, *design, f"{share:.0%}", f"{ours.mean():.3f}", f"{theirs.mean():.3f}", ahead)
+            right = f"{sum(chosen(kind, one) == design[1] for one in made)} of {_SEEDS}"
+            row(name, *design, f"{share:.0%}", f"{ours.mean():.3f}", f"{theirs.mean():.3f}", right)
 
 
 def random_boards(kind: str, items: int, people: int, seed: int) -> pd.DataFrame:

@@ -112,7 +112,7 @@ def _on_noise(count: int) -> None:
         row(items, *(sum(Parallel(-1)(own)) for own in tasks))
 
 
-def other_tasks(count: int = 100) -> None:
+def other_tasks(count: int = 50) -> None:
     title = f"Simulated noise: studies in {count} with a claim that holds, and with a chosen dimensionality"
     heading(title, "items", *TASKS)
     for items in SIZES:

@@ -37,7 +37,7 @@ def planted(task):
     elif task in (MOST_ALIKE, ODD_ONE_OUT):
         entries, truth = chosen_by(8, task)
     else:
-        table, truth = (simulated_sorts if task == "sorts" else simulated_arrangements)(20, 2, 30, seed=1, share=0.8)
+        table, truth = (simulated_sorts if task == "sorts" else simulated_arrangements)(24, 2, 30, share=0.8)
         entries = {task: table}
     return entries | {"features": pd.DataFrame({"item": truth.index, "size": truth[0].to_numpy()})}, truth
 
