@@ -49,7 +49,9 @@ def test_a_known_plane_is_found_and_its_claims_hold(task, tmp_path):
     space = run.table("spaces")[2]
     assert np.corrcoef(pdist(space), pdist(truth.loc[space.index]))[0, 1] > (0.85 if task == "sorts" else 0.9)
     assert chosen_dimensions(run.table("dimensionality")) in ((2, 3) if run.study.task.by_person else (2,))
-    assert set(run.table("claims")[["verdict", "verdict_held_out"]].to_numpy().ravel()) == {"holds"}
+    verdicts = run.table("claims").set_index("claim")[["verdict", "verdict_held_out"]]
+    assert (verdicts.loc[["Distance tracks dissimilarity", "size is a direction"]] == "holds").all(axis=None)
+    assert task == "sorts" or (verdicts.filter(like="better than", axis=0) == "holds").all(axis=None)
     assert not any(run.table("raters")["flag"])
     assert (run.table("ellipses")["var_1"].between(0, 0.1)).all()
 

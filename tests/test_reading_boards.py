@@ -46,6 +46,7 @@ def test_an_arrangement_gives_distances_whatever_its_scale():
         pd.concat([SORTS, SORTS[:3]]),
         WIDE.reset_index(),
         WIDE.reset_index().rename(columns={"item": ""}),
+        WIDE.reset_index().iloc[:, ::-1],
         WIDE.T.reset_index(),
     ],
 )

@@ -150,6 +150,21 @@ def test_a_list_of_names_that_may_be_shifted_is_asked_about(tmp_path):
     assert read(numbers, layout="in order", item_names=names) == rows_of(trials(), raters=[""] * 300)
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "big bee\nant, red\ncat",
+        "Names\nbig bee\nant, red\ncat",
+        'name,id\ncat,2\nbig bee,0\n"ant, red",1',
+        "name;size\nbig bee;small\nant, red;tiny\ncat;large",
+        '"","x"\n"0","big bee"\n"1","ant, red"\n"2","cat"',
+    ],
+)
+def test_any_list_of_names(text, tmp_path):
+    (names := tmp_path / "names.txt").write_text(text)
+    assert read(np.array([[0, 1, 2]]), layout="in order", item_names=names) == [("", "big bee", "ant, red", "cat")]
+
+
 def test_names_without_headings_keep_their_first_row(tmp_path):
     pd.DataFrame(trials()).to_csv(tmp_path / "t.csv", header=False, index=False)
     with pytest.raises(Undecided, match="which item was chosen"):

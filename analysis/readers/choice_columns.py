@@ -46,6 +46,8 @@ def roles_of(table: Table, reading: Reading) -> Roles:
     free = [at for at in range(len(table.headings)) if at not in (rater, anchor, *chosen)]
     options = _named(table, reading, "options")
     alike = _item_columns(table, free, [at for at in (anchor, *chosen) if at is not None])
+    if len(table.headings) - (rater is not None) == 3:  # however few the trials are
+        alike = free
     if not options:
         _refuse_other_task(table, chosen, reading)
         options = _headed_as_options(table, free, alike)

@@ -47,20 +47,25 @@ def _is_whole(cell: str) -> bool:
 
 
 def _rows(path: Path, encoding: str) -> np.ndarray:
-    """One column or two, without a heading. In a plain list, a name may hold spaces and commas."""
+    """The names, after their numbers if there are any. In a plain list, a name may hold spaces and commas."""
     cells = read_grid(path, "item_names", encoding).cells
-    numbered = np.array([_is_whole(cell) for cell in cells[:, 0]])
-    if cells.shape[1] > 1 and len(cells) > 1 and numbered[numbered.argmax() :].all():
-        first, *others = cells[numbered].T
-        name = next((own for own in others if not all(map(_is_whole, own))), others[0])
-        return np.column_stack([first, name])
-    if cells.shape[1] > 1 and kind_of(path) in (".txt", ".csv", ""):
-        lines = filter(None, (clean(line).strip(",;\t") for line in read_text(path, encoding).splitlines()))
-        cells = np.array([[line.strip('"')] for line in lines], object)
-    elif cells.shape[1] > 1:
-        raise StudyError(f"{path.name}: give one name to a row, or a column of numbers and then one of names.")
-    headed = [at for at, cell in enumerate(cells[:3, 0]) if ONE_ITEM.fullmatch(heading_key(cell).removesuffix("s"))]
-    return cells[headed[0] + 1 :] if headed else cells
+    is_heading = np.vectorize(lambda cell: bool(ONE_ITEM.fullmatch(heading_key(cell).removesuffix("s"))))(cells[:5])
+    top, headed = np.argwhere(is_heading)[0] if is_heading.any() else (-1, None)
+    is_whole = np.vectorize(_is_whole)(cells)
+    if top < 0 and cells.shape[1] > 1 and is_whole[-1].any():
+        top = is_whole.any(axis=1).argmax() - 1
+    if not len(body := cells[top + 1 :]):
+        raise StudyError(f"{path.name}: there is a heading, but no names.")
+    are_numbers = is_whole[top + 1 :].all(axis=0)
+    words = [at for at in (headed, *range(cells.shape[1])) if at is not None and not are_numbers[at]]
+    if words and are_numbers.any():
+        return body[:, [are_numbers.argmax(), words[0]]]
+    if cells.shape[1] == 1 or (headed is not None and is_heading[top].size == np.count_nonzero(cells[top])):
+        return body[:, words[:1] or [0]]
+    if kind_of(path) not in (".txt", ".csv", ""):
+        raise StudyError(f"{path.name}: give one name to a row, or a column of numbers and one of names.")
+    lines = [line.strip('"') for line in map(clean, read_text(path, encoding).splitlines()) if line]
+    return np.array(lines[top + 1 :], object)[:, None]
 
 
 def _by_number(file: str, rows: np.ndarray) -> dict[int, str]:

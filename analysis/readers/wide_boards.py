@@ -81,12 +81,18 @@ def _with_names_first(grid: Grid, reading: Reading, account: Account) -> Table:
         return Table(["", *across], replace(body, cells=cells, column_numbers=np.r_[0, body.column_numbers]))
     table = grid.table(top)
     first = table.find("card", reading.columns.get("card"), ())
+    if first is None and not _names_rows(table.headings[0]):
+        first = next((at for at, heading in enumerate(table.headings) if _names_rows(heading)), None)
     order = list(range(len(table.headings)))
     if first is not None:
         order.insert(0, order.pop(first))
     elif len(order) > 1 and _counts_rows(table) and _are_names(table.body.cells[:, 1]):
         del order[0]
     return Table([table.headings[at] for at in order], table.body.part(columns=order))
+
+
+def _names_rows(heading: str) -> bool:
+    return not heading or heading_key(heading) in _PEOPLE or bool(ONE_ITEM.fullmatch(heading_key(heading)))
 
 
 def _counts_rows(table: Table) -> bool:
