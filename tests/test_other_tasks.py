@@ -6,11 +6,13 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.spatial.distance import pdist
+from scipy.stats import somersd
 from sklearn.metrics import log_loss
 
 import analysis
 from analysis.fitting.selection import model_of
 from analysis.scaling.choice_scores import hits, surprises
+from analysis.stats.correlation import somers_d
 from analysis.steps.dimensionality import chosen_dimensions
 from analysis.steps.trials import split_trials
 from benchmarks.boards import recovery, simulated_arrangements, simulated_sorts
@@ -83,11 +85,28 @@ def test_whole_people_are_held_out_and_whole_questions():
         assert sum(map(len, parts)) == len(set().union(*parts)) == len(units_of(model))
 
 
-def test_a_sorter_who_alone_has_an_item_is_never_held_out():
-    table = pd.concat([simulated_sorts(12, 2, 10)[0], pd.DataFrame({"rater": ["p3"], "item": "rare", "pile": 1})])
-    fold, usable = model_of(analysis.make_study(sorts=table)).deal(5, np.random.default_rng(0))
-    assert fold[3] == -1
-    assert len(usable) >= 4
+def test_everyone_is_held_out_although_some_have_items_of_their_own():
+    study = analysis.make_study(sorts=simulated_sorts(40, 2, 8, share=0.3)[0], parameters={"dimensions": [2]})
+    held_out = analysis.held_out_pairs(study)
+    assert held_out["number"].nunique() == 8
+    assert held_out["tau"].mean() > 0.1
+
+
+def test_a_persons_tau_is_somers_d_and_gives_nothing_for_ties():
+    rng = np.random.default_rng(0)
+    judged, coarse = rng.integers(2, size=400), rng.integers(3, size=400)
+    predicted = judged + coarse
+    assert somers_d(judged, predicted) == pytest.approx(somersd(judged, predicted).statistic)
+    assert somers_d(judged, judged + 1e-3 * rng.random(400)) == pytest.approx(1)
+    assert somers_d(judged, 0 * judged) == 0
+
+
+def test_a_few_who_guess_do_not_set_the_usual_consistency():
+    trials = simulated_choices(20, 2, 4000, MOST_ALIKE, noise=0.1)[0]
+    rater = np.arange(len(trials)) % 10
+    trials[rater == 0, 1:] = np.random.default_rng(0).permuted(trials[rater == 0, 1:], axis=1)
+    fit = analysis.ChoiceMDS(choices_are=MOST_ALIKE, random_state=0).fit(pd.DataFrame(trials).assign(rater=rater))
+    assert 0.9 < fit.raters_["consistency"].median() < 1.3
 
 
 def test_a_shuffled_sort_keeps_its_piles():
@@ -157,7 +176,7 @@ def test_the_trials_that_link_an_item_are_never_set_aside():
     ("task", "words"),
     [
         (ODD_ONE_OUT, ["2,400 odd-one-out choices of 20 items", "log-loss", "on held-out trials"]),
-        ("sorts", ["30 people's sorts of 20 items", "into piles", "on held-out sorters"]),
+        ("sorts", ["30 people's sorts of 24 items", "into piles", "on held-out sorters"]),
     ],
 )
 def test_the_page_names_the_task_and_no_rater(task, words, tmp_path):

@@ -1,6 +1,6 @@
 """Sorts and arrangements. They are fitted as ratings are, but are dealt, scored and shuffled by person."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Self
 
 import numpy as np
@@ -10,8 +10,11 @@ from analysis.fitting.likelihood import LikelihoodModel
 from analysis.fitting.model import Folds, Refit
 from analysis.fitting.rated import RatedModel
 from analysis.fitting.stress import StressModel
-from analysis.stats.correlation import tau
+from analysis.scaling.validation import linked_groups
+from analysis.stats.correlation import somers_d
 from analysis.stats.streams import deal
+
+_LEAST_LINKED = 0.6  # a share of the items, without one fold
 
 
 class _ByPerson(RatedModel):
@@ -19,16 +22,29 @@ class _ByPerson(RatedModel):
         people = len(self.ratings.raters)
         folds = min(n_folds, people)
         fold = deal(people, folds, rng)
-        if any(self.of_raters(fold != at) is None for at in range(folds)):
-            fold[self._spanning_people(rng)] = -1
-        judged = fold[self.ratings.rater]
-        return Folds(fold, [at for at in range(folds) if at in judged and self.of_raters(fold != at) is not None])
+        usable = [at for at in range(folds) if self.subset(np.flatnonzero(fold != at))._can_be_fitted()]
+        return Folds(fold, usable)
+
+    def refit(
+        self, dimensions: Sequence[int], n_init: int, seed: int, starts: Mapping[int, np.ndarray] | None = None
+    ) -> dict[int, Refit]:
+        """Items that only held-out people link to the rest get no place, and their pairs are not scored."""
+        if (is_linked := self._linked_items()).all():
+            return super().refit(dimensions, n_init, seed, starts)  # type: ignore[misc]
+        own = self.ratings.subset(np.flatnonzero(is_linked[self.ratings.first]))
+        number = (np.cumsum(is_linked) - 1).astype(own.first.dtype)
+        linked = self._of(own.renumbered(own.items[is_linked], number[own.first], number[own.second]))
+        fits = linked.refit(dimensions, n_init, seed)
+        return {
+            axes: fit._replace(points=np.where(is_linked[:, None], fit.points[number], np.nan))
+            for axes, fit in fits.items()
+        }
 
     def subset(self, units: np.ndarray) -> Self:
         return self._of(self.ratings.subset(np.flatnonzero(np.isin(self.ratings.rater, units))))
 
     def score(self, predicted: np.ndarray) -> float:
-        """The mean of each person's own tau."""
+        """The mean of each person's own tau, as Somers' D."""
         return float(self._taus(predicted).mean())
 
     def tested(self, fits: Mapping[int, Refit]) -> list[dict[str, float]]:
@@ -50,23 +66,21 @@ class _ByPerson(RatedModel):
         return self._of(own.renumbered(own.items, *moved[at.reshape(2, -1)]))
 
     def _taus(self, predicted: np.ndarray) -> pd.Series:
-        """By person, for those who told some of their pairs from others. Equal predictions score 0."""
+        """By person, for those who told some of their pairs from others."""
         own = self.ratings
-        by_rating = predicted[own.pair]
-        rows = pd.Series(own.rater).groupby(own.rater).indices
-        taus = {
-            person: np.nan_to_num(tau(own.values[at], by_rating[at]))
-            for person, at in rows.items()
-            if len(at) > 2 and np.ptp(own.values[at])
-        }
-        return pd.Series(taus, dtype=float)
+        judged = pd.DataFrame({"value": own.values, "predicted": predicted[own.pair]}, own.rater).dropna()
+        rows = judged.groupby(level=0).indices
+        values, by_pair = judged.to_numpy().T
+        return pd.Series(
+            {person: somers_d(values[at], by_pair[at]) for person, at in rows.items()}, dtype=float
+        ).dropna()
 
-    def _spanning_people(self, rng: np.random.Generator) -> np.ndarray:
-        """A random few whose judgements hold the items together."""
-        order = rng.permutation(len(self.ratings.raters))
-        earliest = np.full(self.questions, len(order))
-        np.minimum.at(earliest, self.ratings.pair, order.argsort()[self.ratings.rater])
-        return order[earliest[self._first_to_span(np.argsort(earliest, kind="stable"))]]
+    def _linked_items(self) -> np.ndarray:
+        group = linked_groups(len(self.items), self.pairs.first, self.pairs.second)
+        return group == np.bincount(group).argmax()
+
+    def _can_be_fitted(self) -> bool:
+        return not self.is_flat() and self._linked_items().mean() >= _LEAST_LINKED
 
 
 class PeopleByLikelihood(_ByPerson, LikelihoodModel):

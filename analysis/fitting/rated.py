@@ -62,7 +62,7 @@ class RatedModel:
         folds = min(n_folds, self.questions // FEWEST_TEST_PAIRS)
         fold = deal(self.questions, max(folds, 1), rng)
         if any(why_disconnected(self.items, first[fold != at], second[fold != at]) for at in range(folds)):
-            fold[self._first_to_span(rng.permutation(self.questions))] = -1
+            fold[self._spanning_pairs(rng)] = -1
         return Folds(fold, [at for at in range(folds) if (fold == at).sum() > 2 and np.ptp(values[fold != at]) > 0])
 
     def subset(self, units: np.ndarray) -> Self:
@@ -144,6 +144,7 @@ class RatedModel:
         rated = RatedPairs(self.items, first.astype(np.uint32), second.astype(np.uint32), values.copy(), np.empty(0))
         return Problem.from_pairs(rated, self.level, self.ties)
 
-    def _first_to_span(self, order: np.ndarray) -> np.ndarray:
-        """The pairs that just hold the items together, if they are taken in this order."""
+    def _spanning_pairs(self, rng: np.random.Generator) -> np.ndarray:
+        """A random set of pairs that just holds the items together."""
+        order = rng.permutation(self.questions)
         return order[first_to_span(len(self.items), self.pairs.first[order], self.pairs.second[order])]

@@ -25,7 +25,14 @@ def calibration_curve(probabilities: Any, chosen: int = 0, **look: Unpack[Look])
     canvas = Canvas((NARROW, 3.8), **look)
     axis = canvas.ax
     axis.plot([0, 1], [0, 1], color=INK, linestyle=":", label="as predicted")
-    axis.plot("predicted", "observed", "o-", data=means, color=canvas.colours[0], label="options, in equal groups")
+    axis.plot(
+        "predicted",
+        "observed",
+        "o-",
+        data=means,
+        color=canvas.colours[0],
+        label="a group of options with similar probabilities",
+    )
     axis.set(xlabel="predicted probability of being chosen", ylabel="share that was chosen")
     canvas.legend()
     return axis

@@ -9,11 +9,12 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from analysis.plots.canvas import NARROW, Canvas, Look, colour_scale, panels, plain_text
-from analysis.plots.palette import INK, PALE
+from analysis.plots.palette import INK
 from analysis.plots.style import short
 from analysis.plots.views import per_item
 
 _MOST_TICKS = 40
+_UNJUDGED = "#F2DFC4"  # unlike either end of the scale
 
 
 def rating_histograms(ratings: Any, dissimilarities: Any, are: str = "", **look: Unpack[Look]) -> list[Axes]:
@@ -37,15 +38,15 @@ def rating_histograms(ratings: Any, dissimilarities: Any, are: str = "", **look:
 
 @plain_text
 def dissimilarity_matrix(dissimilarities: Any, categories: Any = None, **look: Unpack[Look]) -> Axes:
-    """A square matrix, ordered by category if there are any. Missing pairs are grey, and `colors` is the scale."""
+    """A square matrix, ordered by category if there are any. Missing pairs are beige, and `colors` is the scale."""
     matrix = pd.DataFrame(dissimilarities)
     groups = per_item(categories, matrix.index, "categories")
     groups = matrix.index.to_series() if groups is None else groups.fillna("(none)").sort_values(kind="stable")
     canvas = Canvas((7.8, 6.4), **look)
     axis = canvas.ax
     ordered = matrix.loc[groups.index, groups.index].mask(np.eye(len(groups), dtype=bool))
-    image = axis.imshow(ordered, cmap=colour_scale(look, "mako").with_extremes(bad=PALE), interpolation="auto")
-    canvas.figure.colorbar(image, ax=axis, label="dissimilarity (grey: not judged)", shrink=0.7)
+    image = axis.imshow(ordered, cmap=colour_scale(look, "mako").with_extremes(bad=_UNJUDGED), interpolation="auto")
+    canvas.figure.colorbar(image, ax=axis, label="dissimilarity (beige: not judged)", shrink=0.7)
     sizes = groups.groupby(groups, sort=False).size()
     centres = sizes.cumsum() - sizes / 2 - 0.5
     step = 1 + (len(sizes) - 1) // _MOST_TICKS
@@ -67,7 +68,8 @@ def rater_histogram(raters: pd.DataFrame, **look: Unpack[Look]) -> Axes:
     axis = canvas.ax
     sns.histplot(raters, x="with_others", bins=np.linspace(-1, 1, 41), color=canvas.colours[0], ax=axis)
     axis.axvline(raters["with_others"].mean(), color=canvas.colours[1], label="mean")
-    axis.set(xlabel="Spearman correlation with the mean of the other raters", ylabel="raters")
+    measure = "tau" if "pairs" in raters else "Spearman correlation"  # sorts and arrangements count pairs
+    axis.set(xlabel=f"{measure} with the mean of the other raters", ylabel="raters")
     axis.set_xlim(min(0, raters["with_others"].min() - 0.05), 1)
     axis.yaxis.set_major_locator(MaxNLocator(integer=True))
     axis.legend()

@@ -161,7 +161,9 @@ def _record(table: Table, roles: Roles, layout: str, account: Account) -> None:
     account.decide("columns.chosen", chosen if len(chosen) > 1 else chosen[0])
     account.decide("columns.rater", rater)
     if roles.anchor is not None:
-        account.use(f"anchors in {anchor!r}" if anchor else "anchors in a column without a heading")
+        account.use(
+            f"anchors in {anchor!r}" if anchor else "where no heading says so, anchors in the one further column"
+        )
     account.use(f"{'the other items' if layout == IN_ORDER else 'options'} in {listing(map(repr, options), 4)}")
     account.use(f"what was chosen in {listing(map(repr, chosen))}")
     if rater:

@@ -78,19 +78,19 @@ def _ceilings_of_pairs(row: pd.Series, ratings: Ratings) -> str:
     if row["lower"] > 0:
         lower, upper = (number(row[end], 0, 1) for end in ("lower", "upper"))
         ends = f"about {lower}" if lower == upper else f"between {lower} and {upper}"
-        sentences.append(f"The ceiling for one rater is {ends}.")
+        sentences.append(f"The ceiling for {'the mean tau' if ratings.task.by_person else 'one rater'} is {ends}.")
     elif row["lower"] <= 0:
         sentences.append(
             f"The raters do not agree: on average, one correlates {number(row['lower'], 0)} with the rest."
         )
-    if row["reliability"] > 0:
+    if row.get("reliability", 0) > 0:
         pairs = "" if np.bincount(ratings.pair).min() > 1 else "On pairs that both halves of the raters judged, "
         sentence = (
             f"{pairs}the mean matrix has a reliability of {number(row['reliability'], 0, 1)}, so the ceiling for it is"
             f" {number(row['mean_matrix'], 0, 1)}."
         )
         sentences.append(sentence[0].upper() + sentence[1:])
-    elif row["split_half"] <= 0:
+    elif row.get("split_half", 1) <= 0:
         sentences.append("Two halves of the raters do not correlate positively, so no reliability can be given.")
     return " ".join(sentences) or "The raters share too few pairs for their agreement to be measured."
 
@@ -124,8 +124,8 @@ def dimensionality(table: pd.DataFrame, structure: pd.DataFrame, task: Task = RA
     if (chosen := chosen_dimensions(table)) is None:
         return (
             f"No dimensionality is chosen, as no space predicts held-out {task.held_out} by more than chance can"
-            f" explain: the best has {task.measure_in_full} {number(screened.max(), 0, 1)}. Where one space is needed,"
-            f" {focus_dimensions(table)}-D stands in."
+            f" explain: the best, in {screened.idxmax()}-D, has {task.measure_in_full} {number(screened.max(), 0, 1)}."
+            f" Where one space is needed, {focus_dimensions(table)}-D stands in."
         )
     if not has_structure(structure):
         return f"With no structure shown, the choice of {chosen}-D means little. It stands in where one is needed."
@@ -149,7 +149,7 @@ def _held_out_score(row: pd.Series, task: Task) -> str:
         accuracy, chance = told_apart(row["accuracy_held_out"], row["chance"])
         loss, chance_loss = told_apart(row["log_loss"], row["chance_log_loss"])
         return f"an accuracy of {accuracy} and a log-loss of {loss}, where guessing gives {chance} and {chance_loss}"
-    tau, screened = (number(row[column], 0, 1) for column in ("tau_held_out", "tau_screened"))
+    tau, screened = (number(own, 0, 1) for own in (row["tau_held_out"], row.get("tau_screened", row["tau_held_out"])))
     if screened != tau:
         tau += f" ({screened} with the flagged raters turned round or left out)"
     return f"{task.measure_in_full} {tau}"

@@ -26,11 +26,12 @@ _AS_PAIRS = {
     SORTS: "A sort gave each pair of its items a dissimilarity of 0 if they shared a pile, and otherwise 1.",
     ARRANGEMENTS: "An arrangement gave each pair of its items their distance, scaled to a root mean square of 1.",
 }
+_OWN_TAU = "Kendall's tau among the comparisons that they did not tie (Somers' D)"
 _HELD_OUT = {  # over what the folds are dealt, what is never held out, and the score
     RATINGS: ("pairs", "a spanning tree of pairs was", "Kendall's tau-b"),
     CHOICES: ("questions (each with all its repeats)", "", "accuracy and log-loss"),
-    SORTS: ("sorters", "a few sorters who linked the items were", "each held-out sorter's Kendall's tau-b"),
-    ARRANGEMENTS: ("raters", "a few raters who linked the items were", "each held-out rater's Kendall's tau-b"),
+    SORTS: ("sorters", "", f"each held-out sorter's {_OWN_TAU}"),
+    ARRANGEMENTS: ("raters", "", f"each held-out rater's {_OWN_TAU}"),
 }
 _SHUFFLED = {
     CHOICES: ", in which the options of each question changed places",

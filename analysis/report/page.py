@@ -23,7 +23,7 @@ from analysis.steps.spaces import map_dimensions
 from analysis.steps.structure import has_structure, is_trusted
 from analysis.study.model import HOW_TO_ADD, Study
 from analysis.study.summary import describe, what_people_did, what_was_given
-from analysis.study.tasks import CHOICES, RATINGS
+from analysis.study.tasks import RATINGS
 from analysis.tables import Tables
 from analysis.wording import listing
 
@@ -88,7 +88,7 @@ def _summary(tables: Tables) -> list[str]:
         cautions.degeneracy(stress),
         cautions.search(stress),
     ]
-    if tables.study.task == CHOICES and (ceiling := tables.table("ceiling"))["lower"].notna().all():
+    if tables.study.task != RATINGS and (ceiling := tables.table("ceiling"))["lower"].notna().all():
         sentences.append(findings.agreement(ceiling, tables.study.require("judgements")))
     if tables.study.has("raters") and chosen_dimensions(dimensionality):
         raters = len(tables.study.require("raters"))

@@ -102,7 +102,9 @@ def _fit_consistency(by_rater: np.ndarray, before: Consistency) -> Consistency:
     _, slope, curvature, doubt = by_rater.T
     target = before.by_rater * curvature - slope
     weight = curvature + _SHARED_INFORMATION * doubt
-    usual = max(target.sum() / weight.sum(), _LEAST_CONSISTENCY)
+    # Guessing says most about a consistency, so without this a few who guess would be the usual rater.
+    say = 1 / (1 + weight * before.spread * before.usual**2)
+    usual = max(say @ target / (say @ weight), _LEAST_CONSISTENCY)
     pull = 1 / (before.spread * usual**2)
     own = (target + pull * usual) / (weight + pull)
     spread = np.mean((own - usual) ** 2 + 1 / (weight + pull)) / usual**2

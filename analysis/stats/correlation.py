@@ -19,3 +19,15 @@ def spearman(one: np.ndarray, other: np.ndarray) -> float:
 def tau(one: np.ndarray, other: np.ndarray) -> float:
     """Kendall's tau-b."""
     return float(kendalltau(one, other, method="asymptotic").statistic) if _varies(one, other) else np.nan
+
+
+def somers_d(judged: np.ndarray, predicted: np.ndarray) -> float:
+    """Kendall's tau among the comparisons that `judged` does not tie. Tied predictions gain nothing by it."""
+    if not _varies(judged, judged):
+        return np.nan
+    return float(np.nan_to_num(tau(judged, predicted)) * np.sqrt(_untied(predicted) / _untied(judged)))
+
+
+def _untied(values: np.ndarray) -> float:
+    """Twice the number of comparisons between unequal values."""
+    return float(len(values) ** 2 - (np.unique(values, return_counts=True)[1] ** 2).sum())

@@ -42,9 +42,11 @@ class Metric(NamedTuple):
             total += design.T @ design
         return total
 
-    def fit_weights(self, moments: np.ndarray) -> Weights:
-        """By non-negative least squares. An inner product, having no zero, gets an offset."""
-        means = moments[-1] / moments[-1, -1] if self.name == "inner product" else np.zeros(len(moments))
+    def fit_weights(self, moments: np.ndarray, has_zero: bool = True) -> Weights:
+        """By non-negative least squares. There is an offset for an inner product, or a target without a zero."""
+        means = (
+            moments[-1] / moments[-1, -1] if self.name == "inner product" or not has_zero else np.zeros(len(moments))
+        )
         centred = moments - moments[-1, -1] * np.outer(means, means)
         gram, target = centred[:-2, :-2], centred[:-2, -2]
         sizes = np.sqrt(moments.diagonal()[:-2]).clip(min=1e-150)  # columns of one size, so that one cut-off suits all

@@ -8,12 +8,13 @@ import pandas as pd
 from analysis.cache import cached
 from analysis.fitting.screening import screen_raters
 from analysis.scaling.choice_scores import hits
-from analysis.stats.correlation import spearman
+from analysis.stats.correlation import somers_d, spearman
 from analysis.stats.resamples import random_parts
 from analysis.stats.streams import stream
 from analysis.study.choices import Choices
 from analysis.study.model import Study
 from analysis.study.ratings import Ratings
+from analysis.ties import with_exact_ties
 
 _SPLITS = 20
 _FEWEST_REPEATED = 50  # trials
@@ -32,6 +33,7 @@ def rater_agreement(study: Study, *, seed: int | None = None) -> Agreement:
     Halves that do not correlate positively leave both blank. `number` stands for the rater on the page.
     `slope`, `self_check` and `flag` are those of `RatingMDS.raters_`.
 
+    For sorts and arrangements there are only the first two, in the tau by which their spaces are scored.
     For choices, both ceilings are accuracies, on the trials whose question was put more than once. They need no raters.
     """
     study = study.under(seed=seed)
@@ -47,16 +49,13 @@ def rater_agreement(study: Study, *, seed: int | None = None) -> Agreement:
 def measure_agreement(ratings: Ratings, *, seed: int) -> Agreement:
     blocks = ratings.rater_blocks()
     raters = _each_rater(ratings, blocks)
+    ceiling = {"lower": raters["with_others"].mean(), "upper": raters["with_all"].mean()}
+    if ratings.task.by_person:
+        return Agreement(raters.rename(columns={"ratings": "pairs"}), pd.DataFrame([ceiling]))
     halves = [random_parts(blocks, 2, stream(seed, "halves", at)) for at in range(_SPLITS)]
     split_half = np.mean([_between_halves(ratings, side) for side in halves])
     reliability = 2 * split_half / (1 + split_half) if split_half > 0 else np.nan
-    ceiling = {
-        "lower": raters["with_others"].mean(),
-        "upper": raters["with_all"].mean(),
-        "split_half": split_half,
-        "reliability": reliability,
-        "mean_matrix": np.sqrt(reliability),
-    }
+    ceiling |= {"split_half": split_half, "reliability": reliability, "mean_matrix": np.sqrt(reliability)}
     return Agreement(raters, pd.DataFrame([ceiling]))
 
 
@@ -84,16 +83,21 @@ def _each_rater(ratings: Ratings, blocks: np.ndarray) -> pd.DataFrame:
     pair = ratings.pair
     values = ratings.dissimilarities
     totals, counts = np.bincount(pair, values), np.bincount(pair)
+    correlation = _own_tau if ratings.task.by_person else spearman
     rows = []
     for number, own in pd.Series(ratings.rater).groupby(ratings.rater).indices.items():
         pairs, of_rating = np.unique(pair[own], return_inverse=True)
         total, count = np.bincount(of_rating, values[own]), np.bincount(of_rating)
         shared = counts[pairs] > count
         others = (totals[pairs] - total)[shared] / (counts[pairs] - count)[shared]
-        lower = spearman((total / count)[shared], others)
-        upper = spearman((total / count)[shared], (totals[pairs] / counts[pairs])[shared])
+        lower = correlation((total / count)[shared], others)
+        upper = correlation((total / count)[shared], (totals[pairs] / counts[pairs])[shared])
         rows.append((ratings.raters[number], number + 1, blocks[number] + 1, len(own), lower, upper))
     return pd.DataFrame(rows, columns=["rater", "number", "block", "ratings", "with_others", "with_all"])
+
+
+def _own_tau(own: np.ndarray, means: np.ndarray) -> float:
+    return somers_d(with_exact_ties(own), with_exact_ties(means)) if len(own) else np.nan
 
 
 def _between_halves(ratings: Ratings, side: np.ndarray) -> float:

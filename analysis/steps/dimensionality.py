@@ -32,9 +32,9 @@ def choose_dimensions(held_out_taus: pd.DataFrame, stress: pd.DataFrame) -> pd.D
     root_of_folds = np.sqrt(len(merits) / max(deals, 1))  # more deals of the same judgements are no more data
     table = pd.DataFrame({f"{measure}_held_out": as_given.mean(), "standard_error": as_given.std() / root_of_folds})
     table = table.assign(degenerate=stress["degenerate"].to_numpy(), chosen=False, close=False)
-    if measure == "tau":
+    if measure == "tau" and "number" not in scores:
         table["tau_screened"] = merits.mean()
-    else:
+    elif measure == "accuracy":
         table[_OF_CHOICES] = scores.groupby("dimensions").mean().reindex(table.index, columns=_OF_CHOICES)
     table["behind"] = table["allowance"] = np.nan
     sound = merits.mean()[~table["degenerate"]].dropna()
@@ -83,5 +83,5 @@ def _beats_chance(best: pd.Series, held_out: pd.DataFrame) -> bool:
     if "questions" in held_out:
         return p_above(best["accuracy_held_out"], best["chance"], held_out) <= BEYOND_CHANCE
     if "pairs" in held_out or "number" in held_out:
-        return p_above(best["tau_screened"], 0, held_out) <= BEYOND_CHANCE
+        return p_above(best.get("tau_screened", best["tau_held_out"]), 0, held_out) <= BEYOND_CHANCE
     return True

@@ -156,9 +156,9 @@ def _score_on_folds(predictor: Predictor, name: str, model: SpaceModel, splits: 
     rows = [(*about, "fixed", model.score(metric.between(model.pairs.first, model.pairs.second)))]
     if metric.width > _MOST_WEIGHTS or not splits:
         return rows
-    scores = [
-        test.score(metric.between(test.pairs.first, test.pairs.second, metric.fit_weights(metric.moments(*train))))
-        for train, test, _ in splits
-    ]
+    scores = []
+    for train, test, _ in splits:
+        weights = metric.fit_weights(metric.moments(*train), has_zero=False)
+        scores.append(test.score(metric.between(test.pairs.first, test.pairs.second, weights)))
     mean = np.ma.average(np.ma.masked_invalid(scores), weights=[split.units for split in splits])
     return [*rows, (*about, "fitted", float(mean))]

@@ -51,9 +51,10 @@ def what_people_did(judgements: Ratings | Choices) -> str:
             return "In each trial, someone saw three items and picked the odd one out."
         if judgements.ranked == 1:
             return f"In each trial, someone chose which of {options} options was most like an anchor."
-        if judgements.ranked == options - 1:
-            return f"In each trial, someone ranked {options} options by their likeness to an anchor."
-        return f"In each trial, someone chose in turn the {judgements.ranked} of {options} options most like an anchor."
+        ranked = f"{options} options by their likeness to"
+        if judgements.ranked < options - 1:
+            ranked = f"the {judgements.ranked} of {options} options that were most like"
+        return f"In each trial, someone ranked {ranked} an anchor, which is scored as one choice after another."
     if judgements.task == RATINGS:
         return "People rated pairs of items."
     if judgements.task == SORTS:
