@@ -29,10 +29,12 @@ from .scaling.procrustes import procrustes_distance as procrustes_distance
 from .scaling.rating_estimator import RatingMDS as RatingMDS
 from .steps.agreement import rater_agreement as rater_agreement
 from .steps.arrows import map_arrows as map_arrows
+from .steps.common_space import common_space as common_space
 from .steps.coordinates import name_coordinates as name_coordinates
 from .steps.dimensionality import choose_dimensions as choose_dimensions
 from .steps.directions import score_directions as score_directions
 from .steps.distances import score_distances as score_distances
+from .steps.groups import compare_groups as compare_groups
 from .steps.held_out import held_out_pairs as held_out_pairs
 from .steps.learners import compare_learners as compare_learners
 from .steps.recovery import plan_raters as plan_raters
@@ -41,10 +43,12 @@ from .steps.resampling import resample_spaces as resample_spaces
 from .steps.robustness import score_robustness as score_robustness
 from .steps.spaces import fit_spaces as fit_spaces
 from .steps.stability import score_stability as score_stability
+from .steps.stretches import stretch_groups as stretch_groups
 from .steps.structure import check_structure as check_structure
 from .steps.variants import compare_variant_spaces as compare_variant_spaces
 from .steps.variants import fit_variant_spaces as fit_variant_spaces
 from .steps.variants import score_variants as score_variants
+from .steps.weights import weigh_raters as weigh_raters
 from .study.loading import load_study as load_study
 from .study.loading import make_study as make_study
 from .study.model import Study as Study

@@ -123,6 +123,7 @@ def new(
     ] = None,
     features: Annotated[list[str] | None, typer.Option(metavar="FILE", help="One column per rated feature.")] = None,
     items: Annotated[list[str] | None, typer.Option(metavar="FILE", help="Each item's category.")] = None,
+    raters: Annotated[list[str] | None, typer.Option(metavar="FILE", help="Each rater's group.")] = None,
     images: Annotated[list[str] | None, typer.Option(metavar="DIR", help="One picture per item.")] = None,
     copy: Annotated[
         bool | None,
@@ -150,6 +151,7 @@ def new(
         "documents": documents,
         "features": features,
         "items": items,
+        "raters": raters,
         "images": images,
     }
     entries: dict[str, Any] = {}

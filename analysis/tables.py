@@ -49,6 +49,9 @@ class Tables:
     def _computing(self) -> AbstractContextManager[None]:
         return analysis.connected(self.scheduler) if self.scheduler else limited_to(self.n_jobs)
 
+    def _common_space(self) -> Any:
+        return analysis.common_space(self.table("spaces"), self.table("dimensionality"))
+
     def _make(self, study: Study, name: str) -> dict[str, Any]:
         """All tables of the step that makes `name`, or none if the study lacks what it needs."""
         table = self.table
@@ -103,6 +106,15 @@ class Tables:
             case "recovery" | "raters_needed":
                 if study.has("raters") and (chosen := chosen_dimensions(table("dimensionality"))):
                     return analysis.plan_raters(study, chosen)._asdict()
+            case "groups" | "group_spaces" | "moves":
+                if study.has("groups"):
+                    return analysis.compare_groups(study, self._common_space())._asdict()
+            case "stretches" | "stretch_positions":
+                if study.has("groups"):
+                    return analysis.stretch_groups(study, self._common_space())._asdict()
+            case "rater_weights" | "weight_axes":
+                if study.has("raters"):
+                    return analysis.weigh_raters(study, self._common_space())._asdict()
             case "variant_spaces":
                 if variants:
                     return {name: analysis.fit_variant_spaces(study)}

@@ -5,7 +5,19 @@ import runpy
 import shutil
 from pathlib import Path
 
-from benchmarks import boards, calibration, choices, hyperplanes, pictures, product, ratings, sampling, scaling, terms
+from benchmarks import (
+    boards,
+    calibration,
+    choices,
+    groups,
+    hyperplanes,
+    pictures,
+    product,
+    ratings,
+    sampling,
+    scaling,
+    terms,
+)
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 SECTIONS = {
@@ -26,6 +38,7 @@ SECTIONS = {
     "corpus": terms.corpus,
     "verdicts": calibration.verdicts,
     "tasks": calibration.other_tasks,
+    "groups": groups.groups,
     "commands": product.commands,
     "growth": product.growth,
     "cluster": product.cluster,

@@ -12,8 +12,10 @@ from analysis.fitting.model import Fit, Folds, Refit
 from analysis.parallel import run_tasks
 from analysis.scaling.choice_likelihood import APART, ChoicePosterior, Consistency, fit_choices, fit_choices_from
 from analysis.scaling.choice_scores import hits, surprises
+from analysis.scaling.choice_table import pair_ends
 from analysis.scaling.descent import normalised
 from analysis.scaling.diagnostics import strays
+from analysis.scaling.leanings import Leaning, Rows, leaning_of_choices
 from analysis.scaling.least_errors import errors_of_choices
 from analysis.scaling.posterior import AXES_WITH_LOCAL_MINIMA
 from analysis.scaling.procrustes import canonical
@@ -40,6 +42,10 @@ class ChoiceModel:
     @property
     def items(self) -> pd.Index:
         return self.choices.items
+
+    @property
+    def raters(self) -> pd.Index:
+        return self.choices.raters
 
     @cached_property
     def pairs(self) -> PairValues:
@@ -113,6 +119,18 @@ class ChoiceModel:
 
     def least_errors(self, points: np.ndarray, shown: int) -> np.ndarray:
         return errors_of_choices(self.choices.counted, points, shown)
+
+    def rows(self) -> Rows:
+        own = self.choices.subset(np.argsort(self.choices.rater, kind="stable"))
+        options = own.options.shape[1]
+        turn, option = np.array([(turn, at) for turn in range(own.ranked) for at in range(turn, options)]).T
+        first, second = (ends[:, option].ravel() for ends in np.broadcast_arrays(*pair_ends(own.shown, own.are)))
+        trials = len(own.shown)
+        block = (own.ranked * np.arange(trials)[:, None] + turn).ravel()
+        return Rows(first, second, np.repeat(own.rater, len(turn)), block, np.tile(turn == option, trials) * 1.0)
+
+    def lean(self, rows: Rows, distances: np.ndarray) -> Leaning:
+        return leaning_of_choices(rows, distances)
 
     def rater_blocks(self) -> np.ndarray:
         return np.zeros(len(self.choices.raters), int)

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.scaling.choice_likelihood import Consistency
+from analysis.scaling.leanings import Leaning, Rows
 from analysis.study.ratings import PairValues
 from analysis.study.tasks import Task
 
@@ -42,6 +43,9 @@ class SpaceModel(Protocol):
 
     @property
     def items(self) -> pd.Index: ...
+
+    @property
+    def raters(self) -> pd.Index: ...
 
     @property
     def task(self) -> Task: ...
@@ -99,6 +103,12 @@ class SpaceModel(Protocol):
 
     def least_errors(self, points: np.ndarray, shown: int) -> np.ndarray:
         """Each item's covariance on the first axes, from the noise of its own judgements alone."""
+
+    def rows(self) -> Rows:
+        """The single judgements, for asking how raters differ."""
+
+    def lean(self, rows: Rows, distances: np.ndarray) -> Leaning:
+        """What those say of these distances."""
 
     def rater_blocks(self) -> np.ndarray:
         """For each rater, the number of the group within which they can be resampled."""

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.fitting.model import Folds, Refit
+from analysis.scaling.leanings import Leaning, Rows, leaning_of_ratings
 from analysis.scaling.least_errors import errors_of_ratings
 from analysis.scaling.problem import Problem
 from analysis.scaling.rating_table import NumberedRatings, by_pair
@@ -39,6 +40,10 @@ class RatedModel:
     @property
     def items(self) -> pd.Index:
         return self.ratings.items
+
+    @property
+    def raters(self) -> pd.Index:
+        return self.ratings.raters
 
     @property
     def task(self) -> Task:
@@ -93,6 +98,14 @@ class RatedModel:
 
     def least_errors(self, points: np.ndarray, shown: int) -> np.ndarray:
         return errors_of_ratings(self._numbered(), points, shown)
+
+    def rows(self) -> Rows:
+        own = self.ratings
+        order = np.argsort(own.rater, kind="stable")
+        return Rows(own.first[order], own.second[order], own.rater[order], own.rater[order], own.dissimilarities[order])
+
+    def lean(self, rows: Rows, distances: np.ndarray) -> Leaning:
+        return leaning_of_ratings(rows, distances)
 
     def rater_blocks(self) -> np.ndarray:
         return self.ratings.rater_blocks()

@@ -5,6 +5,9 @@ from .fit import item_stress_bars as item_stress_bars
 from .fit import region_curves as region_curves
 from .fit import shepard_diagram as shepard_diagram
 from .fit import stress_curve as stress_curve
+from .groups import group_maps as group_maps
+from .groups import stretch_intervals as stretch_intervals
+from .groups import weight_strips as weight_strips
 from .hyperplanes import kernel_trick as kernel_trick
 from .hyperplanes import margins as margins
 from .hyperplanes import perceptron_updates as perceptron_updates

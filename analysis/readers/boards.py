@@ -41,7 +41,7 @@ def _places_in(grid: Grid, reading: Reading, account: Account) -> pd.DataFrame:
     places = _piles(cells, reading) if account.of == "sorts" else _coordinates(cells, reading)
     is_placed = places.notna().all(axis=1).to_numpy()
     account.set_aside((~is_placed).sum(), "cell", "for items that someone did not place")
-    who = {"item": cells.item, "rater": cells.rater, "trial": cells.trial}
+    who = {"item": cells.item, "rater": cells.rater, "trial": cells.trial, "group": cells.group}
     return with_places(who, cells.body, cells.row).join(places)[is_placed]
 
 

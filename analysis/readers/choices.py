@@ -12,6 +12,7 @@ from analysis.readers.cells import with_lists_spread, with_whole_numbers
 from analysis.readers.choice_columns import Roles, roles_of
 from analysis.readers.errors import MAX_RATINGS, StudyError, Undecided, within_limit
 from analysis.readers.grid import Grid, Table
+from analysis.readers.groups import group_column
 from analysis.readers.headings import OPTION_LIST
 from analysis.readers.names import heading_key
 from analysis.readers.numbers import numbers_in
@@ -44,7 +45,7 @@ def read_choices(sources: Sequence[Source], reading: Reading, account: Account) 
                 f"{table['file'].iloc[0]}: its trials differ from those of {first['file'].iloc[0]} in how many options"
                 " were offered or chosen. Analyse one kind, and make the other a variant."
             )
-    ends = [column for column in first.columns if column not in ("rater", "file", "line")]
+    ends = [column for column in first.columns if column not in ("rater", "group", "file", "line")]
     table = pd.concat([first, *others], ignore_index=True)
     table = Tidier(name_of(sources, account.of), ends, "trial", reading, account).tidied(table)
     _refuse_repeats(table, [end for end in ends if end != "anchor"])
@@ -69,7 +70,9 @@ def _trials_in(grid: Grid, reading: Reading, account: Account) -> pd.DataFrame:
         return pd.DataFrame()
     table = table.with_rows(is_answered)
     count = _count_column(table, reading, account)
-    _check_spare_columns(table, roles, count, reading, account)
+    spare = [at for at in range(len(table.headings)) if at not in (*roles.items, *roles.chosen, roles.rater, count)]
+    group = group_column(table, roles.rater, spare, reading)
+    _check_spare_columns(table, roles, [at for at in spare if at != group], reading, account)
     items = [table.body.names(column, "item") for column in roles.items]
     anchor = {} if roles.anchor is None else {"anchor": items.pop(0)}
     options = np.column_stack(items)
@@ -88,7 +91,8 @@ def _trials_in(grid: Grid, reading: Reading, account: Account) -> pd.DataFrame:
         chosen, others = chosen[:, :-1], chosen[:, -1:]
     columns = {name: own[rows] for name, own in anchor.items()} | _in_turn(table, chosen, others, reading)
     rater = "" if roles.rater is None else table.body.names(roles.rater, "rater")[rows]
-    trials = with_places(columns | {"rater": rater}, table.body, rows)
+    who = {"rater": rater, "group": "" if group is None else table.body.cells[rows, group]}
+    trials = with_places(columns | who, table.body, rows)
     return trials if count is None else trials.iloc[np.repeat(trials.index, _counts(table, count, reading)[rows])]
 
 
@@ -142,9 +146,8 @@ def _in_turn(table: Table, chosen: np.ndarray, others: np.ndarray, reading: Read
     return rest | first
 
 
-def _check_spare_columns(table: Table, roles: Roles, count: int | None, reading: Reading, account: Account) -> None:
+def _check_spare_columns(table: Table, roles: Roles, spare: list[int], reading: Reading, account: Account) -> None:
     design = roles.items if roles.rater is None else [*roles.items, roles.rater]
-    spare = [at for at in range(len(table.headings)) if at not in (*design, *roles.chosen, count)]
     if spare and not table.has_headings and "rater" not in reading.columns:
         options = [{"columns.rater": heading} for heading in [*(table.headings[at] for at in spare), ""]]
         raise Undecided(f"{table.body.source}: another column could name the raters.", options)

@@ -8,6 +8,7 @@ import pandas as pd
 
 from analysis.readers.errors import Undecided
 from analysis.readers.grid import HEADER_SEARCH_ROWS, Grid, Table
+from analysis.readers.groups import group_column
 from analysis.readers.headings import ONE_ITEM, PILE, is_bookkeeping, names_an_answer, words_of
 from analysis.readers.names import heading_key
 from analysis.readers.pair_lists import note_unused, rater_column
@@ -29,6 +30,7 @@ class Cells(NamedTuple):
     item: np.ndarray
     rater: np.ndarray | str
     trial: np.ndarray | str = ""
+    group: np.ndarray | str = ""
 
 
 def long_header(grid: Grid, place: list[str], reading: Reading) -> int | None:
@@ -50,6 +52,8 @@ def long_cells(table: Table, place: list[str], reading: Reading, account: Accoun
     table = only_trials(table, [card, *places.values()], account)
     design = [at for at in (card, rater, trial) if at is not None]
     spare = [at for at in range(len(table.headings)) if at not in (*design, *places.values())]
+    group = group_column(table, rater, spare, reading)
+    spare = [at for at in spare if at != group]
     kinds = [at for at in [*spare, trial] if at is not None and _may_mark_practice(table, at)]
     refuse_mixed_trials(table, np.ones(len(table.body.cells), bool), design, kinds, reading)
     note_unused(table, spare, account)
@@ -62,6 +66,7 @@ def long_cells(table: Table, place: list[str], reading: Reading, account: Accoun
         body.names(card, "item"),
         "" if rater is None else body.names(rater, "rater"),
         "" if trial is None else body.cells[:, trial],
+        "" if group is None else body.cells[:, group],
     )
 
 

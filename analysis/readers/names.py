@@ -10,6 +10,7 @@ import pandas as pd
 
 _COLOUR_CODES_AND_INVISIBLES = re.compile("\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f\ufeff\u200b]")
 _BREAKS = re.compile(r"\s*[\t\n\r\v\f]\s*")
+_EXTENSION = re.compile(r"\.[a-z]\w{1,4}(\.gz)?$", re.IGNORECASE)
 
 
 def clean(text: str) -> str:
@@ -40,6 +41,17 @@ def positions(names: Sequence[str] | np.ndarray, known: Iterable[str]) -> np.nda
     loose = {folded(name): at for name, at in exact.items() if clashes[folded(name)] == 1}
     codes, distinct = pd.factorize(np.asarray(names, object))
     return np.array([exact.get(name, loose.get(folded(name), -1)) for name in distinct], int)[codes]
+
+
+def rater_positions(names: Sequence[str] | pd.Index, raters: Sequence[str] | pd.Index) -> np.ndarray:
+    """As `positions`, where a rater who is named after a file can be given without its extension."""
+    stems = [folded(_EXTENSION.sub("", rater)) for rater in raters]
+    clashes = Counter(stems)
+    by_stem = {stem: at for at, stem in enumerate(stems) if clashes[stem] == 1}
+    found = positions(list(names), raters)
+    return np.array(
+        [by_stem.get(folded(name), -1) if at < 0 else at for name, at in zip(names, found, strict=True)], int
+    )
 
 
 def usual_spelling(names: np.ndarray) -> np.ndarray:

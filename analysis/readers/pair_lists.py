@@ -7,6 +7,7 @@ import pandas as pd
 
 from analysis.readers.errors import Undecided
 from analysis.readers.grid import Table
+from analysis.readers.groups import group_column
 from analysis.readers.headings import RATER, RATER_AT_A_PINCH, is_bookkeeping, names_no_rater
 from analysis.readers.item_columns import PairTable
 from analysis.readers.names import heading_key
@@ -30,6 +31,8 @@ def read_pair_list(found: PairTable, reading: Reading, account: Account) -> pd.D
     if rater is not None:
         table = without_summaries(table, rater, account)
     spare = [at for at in range(len(table.headings)) if at not in (first, second, rater)]
+    group = group_column(table, rater, spare, reading)
+    spare = [at for at in spare if at != group]
     if not reading.columns.keys() & {"rating", "ratings"}:
         refuse_choices(table, first, second, [at for at in spare if not is_bookkeeping(table.headings[at])])
     columns = rating_columns(table, spare, rater, reading)
@@ -50,7 +53,10 @@ def read_pair_list(found: PairTable, reading: Reading, account: Account) -> pd.D
         raters = np.repeat(table.body.names(rater, "rater"), len(columns))
     else:
         raters = np.tile(np.array(_told_apart(headings) if len(columns) > 1 else [""], object), len(values))
-    return answered(ratings_table(one, other, raters, values.ravel()), table.body.source, reading, account)
+    ratings = ratings_table(one, other, raters, values.ravel())
+    if group is not None:
+        ratings["group"] = np.repeat(table.body.cells[:, group], len(columns))
+    return answered(ratings, table.body.source, reading, account)
 
 
 def rater_column(table: Table, reading: Reading, needed: int = 3) -> int | None:

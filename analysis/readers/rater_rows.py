@@ -8,6 +8,7 @@ import pandas as pd
 
 from analysis.readers.errors import StudyError, Undecided
 from analysis.readers.grid import Grid, Table
+from analysis.readers.groups import group_column, headed_as_group
 from analysis.readers.names import folded, heading_key
 from analysis.readers.numbers import numbers_in
 from analysis.readers.pair_headings import Pairs, pairs_of, patterns_of, unread_pair
@@ -86,9 +87,13 @@ def read_survey(survey: Survey, from_qualtrics: bool, reading: Reading, account:
     account.decide("columns.rater", None if rater is None else table.headings[rater])
     account.use(f"{len(columns):,} columns of pairs" + (f", headed like {survey.pattern!r}" if survey.pattern else ""))
     account.use("a rater to a row" if rater is None else f"raters in {table.headings[rater]!r}")
-    note_unused(table, [at for at in range(len(table.headings)) if at != rater and at not in survey.pairs], account)
+    spare = [at for at in range(len(table.headings)) if at != rater and at not in survey.pairs]
+    group = headed_as_group(table, spare, reading) if rater is None else group_column(table, rater, spare, reading)
+    note_unused(table, [at for at in spare if at != group], account)
     one, other = np.tile(np.array(list(survey.pairs.values()), object).T, len(values))
     found = ratings_table(one, other, np.repeat(raters, len(columns)), values.ravel())
+    if group is not None:
+        found["group"] = np.repeat(table.body.cells[:, group], len(columns))
     return answered(found, table.body.source, reading, account)
 
 

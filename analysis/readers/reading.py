@@ -64,6 +64,7 @@ class Account:
     uses: dict[str, None] = field(default_factory=dict)  # phrases that name no rater, in order
     asides: Counter[tuple[str, str]] = field(default_factory=Counter)
     excluded_raters: list[str] = field(default_factory=list)  # private
+    groups: dict[str, str] = field(default_factory=dict)  # by rater, from a column beside the judgements
     notes: list[Note] = field(default_factory=list)
     answers: list[np.ndarray] = field(default_factory=list)  # the distinct values of each table, before any averaging
 

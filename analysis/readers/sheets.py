@@ -13,7 +13,7 @@ from analysis.readers.reading import Account, Note, Reading
 from analysis.readers.workbooks import Workbook
 from analysis.wording import listing
 
-_OTHER_ROLES = {"features", "items", "classes"}
+_OTHER_ROLES = {"features", "items", "classes", "raters"}
 _OTHER_DATA = {"exp", "experiment", "study", "condition", "cond", "task", "version", "v"}  # when numbered
 _FEWEST_NUMBERS = 6  # a sheet with fewer is taken for remarks
 

@@ -19,7 +19,7 @@ from analysis.readers.tables import Source, is_workbook, read_grid
 from analysis.readers.workbooks import Workbook
 from analysis.wording import listing
 
-_OTHER_ROLES = {"features", "items", "classes"}
+_OTHER_ROLES = {"features", "items", "classes", "raters"}
 
 
 def name_of(sources: Sequence[Source], role: str) -> str:

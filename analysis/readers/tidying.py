@@ -1,22 +1,20 @@
 """What is done to any judgements once all files are read: items get their names, and exclusions are made."""
 
-import re
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from analysis.readers.errors import StudyError, suggestion
+from analysis.readers.groups import groups_by_rater
 from analysis.readers.item_names import named
-from analysis.readers.names import folded, positions, usual_spelling
+from analysis.readers.names import positions, rater_positions, usual_spelling
 from analysis.readers.reading import Account, Reading
 from analysis.wording import counted, listing
 
-_EXTENSION = re.compile(r"\.[a-z]\w{1,4}(\.gz)?$", re.IGNORECASE)
-
 
 class Tidier(NamedTuple):
-    """For a table with a `rater` column. A row with a missing value does not count as a `unit`."""
+    """For a table with a `rater` column, and perhaps a `group`. A row with a missing value is no `unit`."""
 
     source: str
     ends: list[str]  # the columns that name items
@@ -28,8 +26,21 @@ class Tidier(NamedTuple):
         if self.reading.item_names:
             table = self._with_items(table, named(self.source, self._items(table), self.reading, self.account))
         table = self._without_excluded_raters(self._without_excluded_items(self._with_usual_spellings(table)))
+        if "group" in table:
+            self._record_groups(table)
         self.account.notes[:] = dict.fromkeys(self.account.notes)
         return table
+
+    def _record_groups(self, table: pd.DataFrame) -> None:
+        """A `group` that a rater's files disagree on is something else, unless the study names it."""
+        try:
+            groups = groups_by_rater(self.source, *(table[own].to_numpy(object) for own in ("rater", "group")))
+        except StudyError:
+            if self.reading.columns.get("group"):
+                raise
+            self.account.note(self.source, "the column of groups was not used, as it varies within a rater.")
+        else:
+            self.account.groups = groups.to_dict()
 
     def _items(self, table: pd.DataFrame) -> np.ndarray:
         """ends × rows."""
@@ -67,21 +78,17 @@ class Tidier(NamedTuple):
                 f" {suggestion(name, items)}"
             )
         excluded = table[self.ends].isin([items[at] for at in found if at >= 0]).any(axis=1)
-        self.account.set_aside(len(table[excluded].dropna()), self.unit, "by exclude_items")
+        self.account.set_aside(_count(table[excluded]), self.unit, "by exclude_items")
         return table[~excluded]
 
     def _without_excluded_raters(self, table: pd.DataFrame) -> pd.DataFrame:
-        """A rater who is named after a file can be given without its extension."""
-        if not self.reading.exclude_raters:
+        if not (unwanted := self.reading.exclude_raters):
             return table
         raters = [rater for rater in table["rater"].unique() if rater]
-        stems = [_EXTENSION.sub("", rater) for rater in raters]
         excluded = set()
-        for name in self.reading.exclude_raters:
-            if (at := positions([name], raters)[0]) >= 0:
+        for name, at in zip(unwanted, rater_positions(unwanted, raters), strict=True):
+            if at >= 0:
                 excluded.add(raters[at])
-            elif len(alike := [at for at, stem in enumerate(stems) if folded(stem) == folded(name)]) == 1:
-                excluded.add(raters[alike[0]])
             elif not self.reading.is_variant:
                 advice = suggestion(name, raters) or f"These {self.account.of} name no raters."
                 raise StudyError(
@@ -89,8 +96,12 @@ class Tidier(NamedTuple):
                 )
         self.account.excluded_raters = sorted(excluded)
         is_excluded = table["rater"].isin(excluded)
-        if not len(table[~is_excluded].dropna()):
+        if not _count(table[~is_excluded]):
             raise StudyError(f"{self.source}: exclude_raters leaves no {self.account.of}.")
         whose = f"of {counted(len(excluded), 'excluded rater')}"
-        self.account.set_aside(len(table[is_excluded].dropna()), self.unit, whose)
+        self.account.set_aside(_count(table[is_excluded]), self.unit, whose)
         return table[~is_excluded]
+
+
+def _count(rows: pd.DataFrame) -> int:
+    return len(rows.drop(columns="group", errors="ignore").dropna())

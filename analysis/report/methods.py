@@ -8,8 +8,10 @@ import pandas as pd
 from analysis.fitting.selection import model_of
 from analysis.identity import versions
 from analysis.report.cautions import SCALING
+from analysis.steps.common_space import common_space
 from analysis.steps.dimensionality import SMALL_GAIN, chosen_dimensions, focus_dimensions
 from analysis.steps.distances import MOST_PAIRS
+from analysis.steps.groups import permutations_for
 from analysis.steps.held_out import FOLD_STARTS, folds_of
 from analysis.steps.resampling import warm_dimensions
 from analysis.steps.spaces import fitted_level, set_apart
@@ -43,7 +45,8 @@ _SHUFFLED = {
 def methods_paragraph(tables: Tables) -> str:
     sentences = ["All data were simulated."] if tables.study.simulated else []
     if tables.study.judgements:
-        for part in (_data, _scaling, _choice, _structure, _regions, _directions, _resamples, _pictures, _verdicts):
+        of_spaces = _data, _scaling, _choice, _structure
+        for part in (*of_spaces, _regions, _directions, _resamples, _groups, _pictures, _verdicts):
             sentences += part(tables)
     else:
         sentences += _documents(tables)
@@ -271,6 +274,19 @@ def _resamples(tables: Tables) -> list[str]:
         f"For intervals, we drew {refits['resample'].nunique():,} random halves of the raters{within}, and fitted each"
         f" afresh. In {spans(warm_dimensions(tables.parameters.dimensions))} each was also fitted from the full"
         " solution, and the better fit was kept."
+    ]
+
+
+def _groups(tables: Tables) -> list[str]:
+    if not tables.study.has("groups") or not len(pairs := tables.table("groups")):
+        return []
+    axes = common_space(tables.table("spaces"), tables.table("dimensionality")).shape[1]
+    corrected = ", with Holm's correction over the pairs of groups" if len(pairs) > 1 else ""
+    permutations = permutations_for(tables.parameters.n_permutations, len(pairs))
+    return [
+        f"Groups were compared in the common {axes}-D space by {permutations:,} permutations of the raters{corrected}.",
+        "The statistic was a studentised distance between the stretches, or the moves of items, that their judgements"
+        " called for. Each group's stretch was fitted as in IDIOSCAL, with jackknife intervals over raters.",
     ]
 
 

@@ -29,6 +29,7 @@ _SHOWN: dict[str, tuple[Any, str]] = {
     "documents": ("texts", "in place of ratings: a folder of texts, or a table of texts or of term counts"),
     "features": ("features.csv", "item, then one column per rated feature"),
     "items": ("items.csv", "item, category, and any other attributes"),
+    "raters": ("raters.csv", "rater and group, to compare groups; a group column in the judgements does as well"),
     "images": ("images", "a folder with one picture per item, named after it"),
     "encoding": ("cp1252", "only if your files are not UTF-8"),
     "scale": ([1, 7], "the lowest and the highest rating; any other is refused"),

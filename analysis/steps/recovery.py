@@ -43,7 +43,7 @@ def plan_raters(study: Study, dimensions: int, n_jobs: int = -1, *, seed: int | 
     if others:
         raise StudyError("dimensions: raters are planned for one space at a time. Give one number.")
     model = fitted_model(study, n_jobs).screened()
-    measured = compare_groups(model, dimensions, raters, seed=study.parameters.seed, n_jobs=n_jobs)
+    measured = compare_parts(model, dimensions, raters, seed=study.parameters.seed, n_jobs=n_jobs)
     halves = measured[(measured["raters"] == raters / 2) & (measured["recovery"] ** 2 >= _LEAST_AGREEMENT)]
     if not len(halves):
         return RaterPlan(measured, pd.DataFrame(columns=["dimensions", "recovery", "raters"]))
@@ -56,7 +56,7 @@ def plan_raters(study: Study, dimensions: int, n_jobs: int = -1, *, seed: int | 
 
 
 @cached
-def compare_groups(model: SpaceModel, axes: int, raters: int, *, seed: int, n_jobs: int = -1) -> pd.DataFrame:
+def compare_parts(model: SpaceModel, axes: int, raters: int, *, seed: int, n_jobs: int = -1) -> pd.DataFrame:
     """A row for each size of group that can be compared. `raters` includes any that screening left out."""
     blocks = model.rater_blocks()
     sizes = [parts for parts in _PARTS if parts <= len(blocks)]

@@ -11,6 +11,7 @@ from analysis.readers.attributes import parse_classes, parse_features, parse_ite
 from analysis.readers.documents import read_documents
 from analysis.readers.errors import StudyError
 from analysis.readers.files import matching_files
+from analysis.readers.groups import parse_raters
 from analysis.readers.item_tables import names_items
 from analysis.readers.pictures import find_pictures
 from analysis.readers.reading import Account, Note, Reading
@@ -18,6 +19,7 @@ from analysis.readers.tables import Source, read_grid
 from analysis.study.boards import load_boards
 from analysis.study.choices import Choices
 from analysis.study.claims import ClaimsFile
+from analysis.study.groups import groups_of
 from analysis.study.linking import load_ratings
 from analysis.study.locations import locate_study
 from analysis.study.model import Study
@@ -102,6 +104,13 @@ def assemble(settings: Settings, folder: Path, frames: dict[str, pd.DataFrame]) 
             ) from None
         return own.on_items(items, name)
 
+    def groups_among(raters: pd.Index) -> pd.Series | None:
+        if settings.raters:
+            grid = read_grid(sources("raters", [settings.raters])[0], "raters", reading.encoding, settings.raters_sheet)
+            return groups_of(raters, parse_raters(grid, reading), grid.source, account)
+        named = reading.columns.get("group")
+        return groups_of(raters, pd.Series(account.groups, dtype=object), named and f"The column {named!r}", account)
+
     judgements = documents = None
     largest_group = settings.keep_largest_group
     if settings.kind:
@@ -119,6 +128,7 @@ def assemble(settings: Settings, folder: Path, frames: dict[str, pd.DataFrame]) 
         title=settings.title or folder.name,
         items=items,
         judgements=judgements,
+        groups=groups_among(judgements.raters) if judgements else None,
         documents=documents,
         attributes=table("items", parse_items),
         features=classes.where(classes != 0) if features is None and classes is not None else features,

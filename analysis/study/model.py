@@ -29,6 +29,7 @@ HOW_TO_ADD = {
     "ratings": 'similarity ratings (ratings = "ratings.csv")',
     "choices": 'choices, as the study\'s judgements or as a variant (choices = "trials.csv")',
     "raters": "the judgements of several raters, told apart by a rater column or by one file each",
+    "groups": 'a group column beside the judgements, or a table of raters and their groups (raters = "raters.csv")',
     "categories": 'a table of items with a category column (items = "items.csv")',
     "features": 'a table with one column per rated feature (features = "features.csv")',
     "images": 'a folder with one picture per item (images = "images")',
@@ -44,6 +45,7 @@ class Study:
     title: str
     items: pd.Index
     judgements: Ratings | Choices | None = None
+    groups: pd.Series | None = None  # by rater
     documents: Documents | None = None
     attributes: pd.DataFrame | None = None  # items × text, with the category if there is one
     features: pd.DataFrame | None = None  # items × (feature, condition)

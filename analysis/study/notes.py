@@ -20,7 +20,9 @@ def unused_settings(settings: Settings, has_features: bool) -> list[str]:
     """A sentence for each setting that this study gives no work to."""
     if settings.documents:
         unused = [
-            key for key in ("variants", "claims", "images", "published", "exclude_raters") if getattr(settings, key)
+            key
+            for key in ("variants", "claims", "images", "published", "raters", "exclude_raters")
+            if getattr(settings, key)
         ]
         return [f"The setting {key} was not used: it needs judgements, and this is a study of texts." for key in unused]
     notes = []

@@ -169,6 +169,7 @@ class Columns(Section):
     rating: str | None = None
     ratings: Names | None = None  # one for each rater
     rater: str | None = None
+    group: str | None = None
     anchor: str | None = None
     options: Names | None = None
     chosen: Names | None = None
@@ -267,6 +268,7 @@ class Settings(Judgements):
     features: str | None = None
     items: str | None = None
     classes: str | None = None
+    raters: str | None = None
     images: str | None = None
     why_no_images: str | None = None
     claims: str | None = None
@@ -280,6 +282,7 @@ class Settings(Judgements):
     features_sheet: str | None = None
     items_sheet: str | None = None
     classes_sheet: str | None = None
+    raters_sheet: str | None = None
     documents_sheet: str | None = None
     columns: Columns = Field(default_factory=Columns)
     parameters: Parameters = Field(default_factory=Parameters)
@@ -322,13 +325,24 @@ class Settings(Judgements):
 
     def entries(self) -> list[str]:
         """Every file, folder or glob that the study is read from, but for the published results."""
-        single = [self.documents, self.features, self.items, self.classes, self.images, self.claims]
+        single = [self.documents, self.features, self.items, self.classes, self.raters, self.images, self.claims]
         for own in (self, *(self.variants or ())):
             single += [*own.files, own.item_names]
         return list(filter(None, single))
 
 
-PATH_KEYS = (*TASKS, "item_names", "documents", "features", "items", "classes", "images", "claims", "published")
+PATH_KEYS = (
+    *TASKS,
+    "item_names",
+    "raters",
+    "documents",
+    "features",
+    "items",
+    "classes",
+    "images",
+    "claims",
+    "published",
+)
 Model = TypeVar("Model", bound=BaseModel)
 
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from analysis.scaling.choice_table import ODD_ONE_OUT
 from analysis.study.choices import Choices
+from analysis.study.groups import MAX_GROUPS
 from analysis.study.model import Study
 from analysis.study.ratings import Ratings
 from analysis.study.tasks import RATINGS, SORTS
@@ -19,6 +20,9 @@ def describe(study: Study) -> dict[str, str]:
     if judgements := study.judgements:
         lines |= _of_choices(judgements) if isinstance(judgements, Choices) else _of_pairs(judgements)
         lines |= study.account.summary()
+    if study.groups is not None:
+        sizes = study.groups.value_counts().sort_index()
+        lines["groups"] = listing((f"{name} ({size:,} raters)" for name, size in sizes.items()), MAX_GROUPS)
     if documents := study.documents:
         lines["terms"] = f"{len(documents.terms):,}, used {documents.counts.sum():,.0f} times"
     if study.categories is not None:

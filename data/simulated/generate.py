@@ -14,6 +14,7 @@ from PIL import Image, ImageDraw
 SEED = 2020
 FEATURES = {"ELONGATION": ("stout", "slim"), "CURVATURE": ("angular", "round"), "ORIENTATION": ("lying", "upright")}
 PER_CATEGORY, BLOCKS, RATERS_PER_BLOCK = 9, 3, 6
+SQUEEZE = np.array([1, 1, 0.7])  # the second group minds ORIENTATION less
 CHOOSERS, TRIALS_EACH, SHARED_TRIALS = 12, 400, 40
 SIDE, SUPERSAMPLING = 96, 4
 
@@ -43,7 +44,7 @@ def draw(elongation: float, curvature: float, orientation: float) -> Image.Image
     return picture.reduce(SUPERSAMPLING)
 
 
-def ratings(truth: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
+def ratings(truth: pd.DataFrame, rng: np.random.Generator, first: int = 1) -> pd.DataFrame:
     """Similarity from 1 to 7 falls with noisy distance. Each block of raters rates its own share of the pairs."""
     pairs = np.array(list(combinations(truth.index, 2)))
     distances = np.linalg.norm(truth.loc[pairs[:, 0]].to_numpy() - truth.loc[pairs[:, 1]].to_numpy(), axis=1)
@@ -54,7 +55,7 @@ def ratings(truth: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
         rating = np.round(8 * np.exp(-0.6 * felt)).clip(1, 7).astype(int)
         tables.append(
             pd.DataFrame(
-                {"rater": f"sim{rater + 1:02}", "item_a": pairs[own, 0], "item_b": pairs[own, 1], "rating": rating}
+                {"rater": f"sim{first + rater:02}", "item_a": pairs[own, 0], "item_b": pairs[own, 1], "rating": rating}
             )
         )
     return pd.concat(tables)
@@ -86,7 +87,9 @@ def main(folder: Path) -> None:
         draw(*values).save(folder / "images" / f"{item}.png")
     items[["category"]].to_csv(folder / "simulated_items.csv")
     truth.to_csv(folder / "simulated_features.csv")
-    for name, table in (("ratings", ratings(truth, rng)), ("choices", choices(truth, rng))):
+    usual, chosen = ratings(truth, rng), choices(truth, rng)
+    rated = pd.concat([usual.assign(group="even"), ratings(truth * SQUEEZE, rng, first=31).assign(group="squeezed")])
+    for name, table in (("ratings", rated), ("choices", chosen)):
         table.to_csv(folder / f"simulated_{name}.csv.gz", index=False, compression={"method": "gzip", "mtime": 0})
 
 
