@@ -8,6 +8,7 @@ from .hyperplanes.kappa import best_threshold_kappa as best_threshold_kappa
 from .hyperplanes.learners import linear_hyperplanes as linear_hyperplanes
 from .hyperplanes.margin import max_margin as max_margin
 from .hyperplanes.svm import linear_svms as linear_svms
+from .images.baselines import picture_predictors as picture_predictors
 from .images.baselines import score_picture_baselines as score_picture_baselines
 from .images.encoders import encode_pictures as encode_pictures
 from .images.placing import fit_placer as fit_placer
@@ -29,7 +30,9 @@ from .scaling.procrustes import procrustes_distance as procrustes_distance
 from .scaling.rating_estimator import RatingMDS as RatingMDS
 from .steps.agreement import rater_agreement as rater_agreement
 from .steps.arrows import map_arrows as map_arrows
+from .steps.circles import score_circles as score_circles
 from .steps.common_space import common_space as common_space
+from .steps.contest import compare_predictors as compare_predictors
 from .steps.coordinates import name_coordinates as name_coordinates
 from .steps.dimensionality import choose_dimensions as choose_dimensions
 from .steps.directions import score_directions as score_directions

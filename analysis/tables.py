@@ -85,6 +85,13 @@ class Tables:
                 if rated:
                     earlier = table("spaces"), table("dimensionality"), table("picture_baselines")
                     return {name: analysis.score_distances(study, *earlier)}
+            case "predictors" | "predictor_tests":
+                if rated:
+                    pictured = analysis.picture_predictors(study) if pictures else []
+                    return analysis.compare_predictors(study, table("distances"), pictured)._asdict()
+            case "circles":
+                if rated and study.has("angles"):
+                    return {name: analysis.score_circles(study, table("spaces"), table("item_stress"))}
             case "regions" | "regions_split":
                 if rated and study.has("categories"):
                     return analysis.score_regions(study, table("spaces"), item_stress=table("item_stress"))._asdict()
@@ -156,6 +163,7 @@ class Tables:
                         robustness=table("robustness"),
                         regions=table("regions"),
                         structure=table("structure"),
+                        circles=table("circles"),
                     )
                     return {name: claims}
             case "dimensionality_by_likelihood" | "claims_by_likelihood":

@@ -12,6 +12,7 @@ from benchmarks import (
     groups,
     hyperplanes,
     pictures,
+    predictors,
     product,
     ratings,
     sampling,
@@ -39,6 +40,7 @@ SECTIONS = {
     "verdicts": calibration.verdicts,
     "tasks": calibration.other_tasks,
     "groups": groups.groups,
+    "predictors": predictors.simulated,
     "commands": product.commands,
     "growth": product.growth,
     "cluster": product.cluster,
@@ -46,15 +48,20 @@ SECTIONS = {
     "raters": lambda: ratings.held_out_raters(options.outside, trial),
     "rocks": lambda: ratings.rocks(options.outside, trial),
     "choices": lambda: choices.beside_cblearn(options.outside, options.cblearn),
+    "rsatoolbox": lambda: predictors.beside_rsatoolbox(options.outside, options.rsatoolbox),
     "pictures": lambda: pictures.pictures(options.outside),
 }
-NEED_OUTSIDE, NEED_R = {"outside", "raters", "rocks", "choices", "pictures"}, {"sweep", "sizes", "outside", "raters"}
+NEED_OUTSIDE, NEED_R = (
+    {"outside", "raters", "rocks", "choices", "rsatoolbox", "pictures"},
+    {"sweep", "sizes", "outside", "raters"},
+)
 
 if __name__ == "__main__":
     parser.add_argument("sections", nargs="*", metavar="SECTION", help=f"any of {', '.join(SECTIONS)}; by default all")
     parser.add_argument("--outside", type=Path, help="a folder with rocks/, colours/, mur92/ and the other sets")
     parser.add_argument("--plot", type=Path, help="where to save the plot of time against items")
     parser.add_argument("--cblearn", type=Path, help="the Python of an environment that has cblearn, for choices")
+    parser.add_argument("--rsatoolbox", type=Path, help="the Python of an environment that has rsatoolbox")
     parser.add_argument("--trial", help="a Python file whose fit_ratings is a further peer for raters and rocks")
     options = parser.parse_args()
     trial = runpy.run_path(options.trial)["fit_ratings"] if options.trial else None
@@ -63,6 +70,8 @@ if __name__ == "__main__":
             parser.error(f"{name} is not a section, or needs --outside")
         if name in NEED_R and not shutil.which("Rscript"):
             print(f"\nSkipped {name}: it needs R with vegan, such as Debian's r-cran-vegan.")
+        elif name == "rsatoolbox" and not options.rsatoolbox:
+            print("\nSkipped rsatoolbox: it needs --rsatoolbox.")
         elif name == "choices" and not options.cblearn:
             print("\nSkipped choices: it needs --cblearn.")
         else:

@@ -127,6 +127,7 @@ def arguments(tmp_path_factory):
         "group_maps": ({"one": table("spaces")[2], "other": table("spaces")[2].to_numpy()},),
         "stretch_intervals": (table("stretches"),),
         "weight_strips": (table("rater_weights"),),
+        "predictor_intervals": (table("predictors"),),
         "recovery_curve": (table("recovery"), 4),
         "projection": (*plane, widest.coef, widest.intercept),
         "perceptron_updates": (*plane, lessons.perceptron_path(easy, 0)),

@@ -23,6 +23,7 @@ class Evidence:
     ratings: pd.DataFrame | None = None  # items × features
     taus: pd.Series | None = None  # by dimensions; for choices, accuracies
     baselines: pd.Series | None = None  # best tau by predictor
+    predictors: pd.Series | None = None  # the same for the study's own, which count only where a claim names them
     regions: pd.DataFrame | None = None  # by dimensions
     chosen: int | None = None
     held_out: str = "pairs"  # by which it was chosen
@@ -138,10 +139,12 @@ def regions(test: RegionsTest, evidence: Evidence) -> Finding:
 
 
 def baseline(test: BaselineTest, evidence: Evidence) -> Finding:
-    best = _needed(evidence.baselines, "features and pictures")
+    known = [own for own in (evidence.baselines, evidence.predictors) if own is not None and len(own)]
+    best = pd.concat(_needed(known, "features, pictures or predictors"))
     for name in (test.predictor, test.no_better_than):
         if name not in best:
-            raise CannotJudge(f"needs {'rated features' if name == 'features' else 'the pictures'}")
+            sources = {"features": "rated features", "pixels": "the pictures", "network": "the pictures"}
+            raise CannotJudge(f"needs {sources.get(name, f'the predictor {name}')}")
     one, other = told_apart(best[test.predictor], best[test.no_better_than], digits=3)
     text = f"{test.predictor} {one}, {test.no_better_than} {other}"
     return Finding(best[test.predictor] <= best[test.no_better_than], text)

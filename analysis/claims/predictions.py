@@ -51,6 +51,7 @@ def judge_predictions(
     directions: pd.DataFrame | None,
     robustness: pd.DataFrame | None,
     regions: pd.DataFrame | None,
+    circles: pd.DataFrame | None,
 ) -> list[Verdict]:
     axes = focus_dimensions(dimensionality)
     held_out = plain_space_scores(distances).loc[axes, f"{study.task.measure}_held_out"]
@@ -65,6 +66,8 @@ def judge_predictions(
         others += [_size(axes, by_axes.loc[axes]), _overlap(by_axes[by_axes.index.isin(sound)].loc[:axes])]
     if directions is not None:
         others += _directions(study, axes, directions, robustness)
+    if circles is not None:
+        others += [_circle(row) for _, row in circles[circles["dimensions"] == axes].iterrows()]
     if is_degenerate(stress, axes):
         return [one.unjudged(f"the space is degenerate in {axes}-D") for one in [first, *others]]
     if not has_structure(structure):
@@ -182,6 +185,23 @@ def _directions(
                 effect=f"{verdict.effect}, held out {value}" if verdict.effect else "",
             )
         yield verdict
+
+
+def _circle(row: pd.Series) -> Verdict:
+    grade = NOT_SHOWN
+    if row["p_value"] <= BEYOND_CHANCE:
+        grade = HOLDS if reaches(row["skill"], FOUND) else WEAK
+    error = f"median error {row['error_held_out']:.0f}° of 360°"
+    return Verdict(
+        f"{row['feature']} is an angle in the space",
+        f"in {row['dimensions']}-D, its cosine and sine change across the space by more than chance ({_LEVEL}), and the"
+        f" skill of the angle that they give, a kappa for circles, reaches {FOUND}",
+        rerun=f"skill {number(row['skill'], FOUND, 1)}; R² {row['r2']:.2f}, {_p(row['p_value'])}",
+        verdict=grade,
+        held_out=f"skill {number(row['skill_held_out'], FOUND, 1)}; {error}",
+        verdict_held_out=_grade_held_out(grade, row["skill_held_out"]),
+        effect=f"held out, {error}" if grade != NOT_SHOWN else "",
+    )
 
 
 def _opposed_conditions(values: pd.DataFrame) -> str:

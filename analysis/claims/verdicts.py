@@ -29,6 +29,7 @@ def judge_claims(
     robustness: pd.DataFrame | None = None,
     regions: pd.DataFrame | None = None,
     structure: pd.DataFrame | None = None,
+    circles: pd.DataFrame | None = None,
 ) -> pd.DataFrame:
     """Apply each claim's criterion to the rerun, to its held-out scores and to the published tables.
 
@@ -38,7 +39,9 @@ def judge_claims(
     if study.claims is None:
         structure = check_structure(study) if structure is None else structure
         return pd.DataFrame(
-            judge_predictions(study, structure, stress, dimensionality, distances, directions, robustness, regions)
+            judge_predictions(
+                study, structure, stress, dimensionality, distances, directions, robustness, regions, circles
+            )
         )
     measure = study.task.measure
     scores = plain_space_scores(distances)
@@ -48,6 +51,7 @@ def judge_claims(
         ratings=study.mean_features,
         taus=scores[measure],
         baselines=best_baselines(distances)[measure],
+        predictors=distances[distances["predictor"].isin(study.predictors or ())].groupby("predictor")[measure].max(),
         regions=None if regions is None else regions.set_index("dimensions"),
         chosen=chosen_dimensions(dimensionality),
         held_out=study.task.held_out,

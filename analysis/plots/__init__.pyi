@@ -29,6 +29,7 @@ from .ratings import rater_histogram as rater_histogram
 from .ratings import rating_histograms as rating_histograms
 from .ratings import recovery_curve as recovery_curve
 from .style import use_style as use_style
+from .taus import predictor_intervals as predictor_intervals
 from .taus import tau_curves as tau_curves
 from .terms import term_groups as term_groups
 from .terms import term_kappas as term_kappas

@@ -5,12 +5,14 @@ from typing import Unpack
 import pandas as pd
 from matplotlib.axes import Axes
 
-from analysis.plots.canvas import Canvas, Look, plain_text
+from analysis.plots.canvas import NARROW, Canvas, Look, plain_text
 from analysis.plots.fit import mark_degenerate
 from analysis.plots.palette import INK, PALE
-from analysis.plots.style import PUBLISHED, dimension_axis
+from analysis.plots.style import PUBLISHED, dimension_axis, short
 from analysis.steps.dimensionality import measure_of
 from analysis.steps.distances import best_baselines, plain_space_scores
+
+_MOST_PREDICTORS = 40
 
 
 @plain_text
@@ -50,4 +52,24 @@ def tau_curves(
     label = "Kendall's tau with dissimilarity" if measure == "tau" else "share of choices predicted"
     axis.set(ylabel=label, ylim=(min(0, axis.get_ylim()[0]), 1.03))
     canvas.legend(1, "outside right upper")
+    return axis
+
+
+@plain_text
+def predictor_intervals(predictors: pd.DataFrame, **look: Unpack[Look]) -> Axes:
+    """The table `predictors`, with its 95% intervals, and a colour for each group."""
+    measure = measure_of(predictors)
+    names = list(predictors["predictor"].unique())[:_MOST_PREDICTORS]
+    groups = predictors[predictors["predictor"].isin(names)].fillna({"group": ""}).groupby("group", sort=False)
+    canvas = Canvas((NARROW, 1.3 + len(names) * (0.2 + 0.12 * len(groups))), **look)
+    axis = canvas.ax
+    for at, (group, own) in enumerate(groups):
+        heights = own["predictor"].map(names.index) + 0.6 * ((at + 0.5) / len(groups) - 0.5)
+        colour = canvas.colours[at % len(canvas.colours)]
+        axis.hlines(heights, own["low"], own["high"], color=colour)
+        axis.plot(own[measure], heights, "o", color=colour, label=f" {short(group) or 'all raters'}")
+    axis.set_yticks(range(len(names)), map(short, names))
+    axis.set(xlabel=f"{measure}, with its 95% interval", ylim=(len(names) - 0.5, -0.5))
+    if len(groups) > 1:
+        canvas.legend()
     return axis

@@ -1,5 +1,7 @@
 """What is known of each item: its category and attributes, its features, and the classes of those."""
 
+from itertools import product
+
 import numpy as np
 import pandas as pd
 
@@ -13,13 +15,14 @@ from analysis.readers.scale import likely_codes
 from analysis.wording import counted, listing
 
 NO_CONDITION = "all"
+_MOST_WORDS = 50
 _CATEGORY = {"category", "categories", "class", "group"}
 
 
 def parse_items(grid: Grid, items: pd.Index, reading: Reading, notes: list[str]) -> pd.DataFrame:
     """Attributes as text, one row for every item, with the category in a column of that name."""
     table, item_column, rows = item_table(grid, items, reading, notes)
-    _refuse_repeats(table, item_column, rows)
+    refuse_repeats(table, item_column, rows)
     others = [at for at, heading in enumerate(table.headings) if heading and at != item_column]
     category = table.find("category", reading.columns.get("category"), _CATEGORY)
     if category is None and len(others) == 1:
@@ -42,7 +45,7 @@ def parse_features(grid: Grid, items: pd.Index, reading: Reading, notes: list[st
     """Items × (feature, condition), NaN where an item has no value."""
     table, item_column, rows = item_table(grid, items, reading, notes)
     condition_column, conditions = _conditions(table, reading)
-    _refuse_repeats(table, item_column, list(zip(rows, conditions, strict=True)))
+    refuse_repeats(table, item_column, list(zip(rows, conditions, strict=True)))
     within_limit(grid.source, len(table.headings) - 2, MAX_FEATURES, "features")
     features: dict[tuple[str, str], pd.Series] = {}
     for at, name in enumerate(table.headings):
@@ -52,10 +55,13 @@ def parse_features(grid: Grid, items: pd.Index, reading: Reading, notes: list[st
             notes.append(f"{grid.source}: column {table.body.column_numbers[at]} has no heading, and was left out.")
         elif [folded(heading) for heading in table.headings].count(folded(name)) > 1:
             raise StudyError(f"{grid.source}: the feature {name!r} is duplicated. Give each column its own name.")
-        elif (values := _feature_values(table, at, reading, notes)) is not None:
-            for condition in in_natural_order(set(conditions)):
+        else:
+            for (own, values), condition in product(
+                _features_in(table, at, reading, notes).items(), in_natural_order(set(conditions))
+            ):
                 chosen = conditions == condition
-                features[name, condition] = pd.Series(values[chosen], items[rows[chosen]])
+                features[own, condition] = pd.Series(values[chosen], items[rows[chosen]])
+    within_limit(grid.source, len({name for name, _ in features}), MAX_FEATURES, "features")
     if not features:
         raise StudyError(f"{grid.source}: no column of numbers beside the items. Add one column for each feature.")
     if len(unlisted := items.delete(np.unique(rows))):
@@ -76,7 +82,7 @@ def parse_classes(
         names = rated_features[
             known(table, feature_column, list(rated_features), "feature of the features file")
         ].to_numpy()
-    _refuse_repeats(table, item_column, list(zip(rows, names, conditions, strict=True)))
+    refuse_repeats(table, item_column, list(zip(rows, names, conditions, strict=True)))
     classes: dict[tuple[str, str], pd.Series] = {}
     for name, condition in dict.fromkeys(zip(names, conditions, strict=True)):
         chosen, applies = (names == name) & (conditions == condition), [condition]
@@ -101,7 +107,7 @@ def _by_feature(columns: dict[tuple[str, str], pd.Series], items: pd.Index) -> p
     return pd.DataFrame(columns).reindex(items)[order].rename_axis(columns=["feature", "condition"])
 
 
-def _refuse_repeats(table: Table, item_column: int, keys: np.ndarray | list[tuple[object, ...]]) -> None:
+def refuse_repeats(table: Table, item_column: int, keys: np.ndarray | list[tuple[object, ...]]) -> None:
     repeated = pd.Series(list(keys)).duplicated().to_numpy()
     if repeated.any():
         row = int(repeated.argmax())
@@ -123,20 +129,26 @@ def _conditions(table: Table, reading: Reading) -> tuple[int | None, np.ndarray]
     return column, conditions
 
 
-def _feature_values(table: Table, column: int, reading: Reading, notes: list[str]) -> np.ndarray | None:
-    """Numbers, or 0 and 1 for a column of two words. Other text is no feature."""
-    cells, where = usual_spelling(table.body.cells[:, column]), f"{table.body.source}: {table.headings[column]!r}"
+def _features_in(table: Table, column: int, reading: Reading, notes: list[str]) -> dict[str, np.ndarray]:
+    """Numbers; 0 and 1 for a column of two words; or with more words, each against the rest. Free text is none."""
+    name = table.headings[column]
+    cells, where = usual_spelling(table.body.cells[:, column]), f"{table.body.source}: {name!r}"
     no_value = MISSING - {"none"} | {word.lower() for word in reading.missing or () if isinstance(word, str)}
     given = {cell for cell in cells if cell.lower() not in no_value}
     if 2 * sum(map(is_number, cells)) >= sum(cell in given for cell in cells):
-        values = numbers_in(table.body.part(columns=[column]), reading, lambda *_: f" under {table.headings[column]!r}")
-        return _without_codes(where, values[:, 0], reading, notes)
+        values = numbers_in(table.body.part(columns=[column]), reading, lambda *_: f" under {name!r}")
+        return {name: _without_codes(where, values[:, 0], reading, notes)}
+    is_given = np.isin(cells, list(given))
+    shared = in_natural_order(word for word in given if np.count_nonzero(cells == word) > 1)
+    if len(given) > 2 and len(shared) <= _MOST_WORDS and 2 * np.isin(cells, shared).sum() > is_given.sum():
+        notes.append(f"{where} has {len(given)} values. Each that two items share is tested against the rest.")
+        return {f"{name}: {word}": np.where(is_given, cells == word, np.nan) for word in shared}
     if len(given) != 2 or any(map(is_number, given)):
         notes.append(f"{where} holds text, such as {max(given)!r}, and was left out.")
-        return None
+        return {}
     low, high = sorted(given, key=lambda word: (folded(word) not in ("low", "none"), folded(word)))
     notes.append(f"{where} has two values, read as {low!r} low and {high!r} high.")
-    return np.select([cells == low, cells == high], [0.0, 1.0], np.nan)
+    return {name: np.select([cells == low, cells == high], [0.0, 1.0], np.nan)}
 
 
 def _without_codes(where: str, values: np.ndarray, reading: Reading, notes: list[str]) -> np.ndarray:

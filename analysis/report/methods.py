@@ -46,7 +46,17 @@ def methods_paragraph(tables: Tables) -> str:
     sentences = ["All data were simulated."] if tables.study.simulated else []
     if tables.study.judgements:
         of_spaces = _data, _scaling, _choice, _structure
-        for part in (*of_spaces, _regions, _directions, _resamples, _groups, _pictures, _verdicts):
+        for part in (
+            *of_spaces,
+            _regions,
+            _directions,
+            _circles,
+            _resamples,
+            _groups,
+            _predictors,
+            _pictures,
+            _verdicts,
+        ):
             sentences += part(tables)
     else:
         sentences += _documents(tables)
@@ -287,6 +297,27 @@ def _groups(tables: Tables) -> list[str]:
         f"Groups were compared in the common {axes}-D space by {permutations:,} permutations of the raters{corrected}.",
         "The statistic was a studentised distance between the stretches, or the moves of items, that their judgements"
         " called for. Each group's stretch was fitted as in IDIOSCAL, with jackknife intervals over raters.",
+    ]
+
+
+def _circles(tables: Tables) -> list[str]:
+    if (angles := tables.study.angles) is None:
+        return []
+    return [
+        f"For {listing(angles.columns)}, the cosine and the sine were regressed on the coordinates, and R² was tested"
+        " by permutations of the items."
+    ]
+
+
+def _predictors(tables: Tables) -> list[str]:
+    if not tables.study.predictors:
+        return []
+    raters = tables.study.require("judgements").raters
+    units = "the items and one over the raters" if len(raters) > 2 else "the items"
+    return [
+        f"The predictors ({listing(tables.study.predictors)}) were compared as given, with Euclidean distances between"
+        f" any coordinates. Intervals and tests between them came from a jackknife over {units}, with Holm's"
+        " correction."
     ]
 
 

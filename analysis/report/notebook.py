@@ -158,6 +158,7 @@ def _own_folder(study: Study, toml: Path | None) -> Path:
 def _names_in(study: Study) -> list[str]:
     names = [*study.items, *map("".join, study.classes.columns)]
     names += [variant.name for variant, _ in study.variants or ()]
+    names += list(study.predictors or ())
     if study.groups is not None:
         names += list(study.groups.dropna().unique())
     if study.documents:

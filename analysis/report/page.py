@@ -13,7 +13,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from nbconvert import HTMLExporter
 
 from analysis.exports import read_table, table_bytes
-from analysis.report import cautions, findings, groups, links, sampling
+from analysis.report import cautions, findings, groups, links, predictors, sampling
 from analysis.report.catalogue import Notebook, edited, is_parameters_cell
 from analysis.report.explorer import explorer_data
 from analysis.report.folder import PAGE
@@ -90,6 +90,9 @@ def _summary(tables: Tables) -> list[str]:
     ]
     if tables.study.has("groups"):
         sentences += groups.comparison(*map(tables.table, ("groups", "stretches", "stretch_positions")))
+    if tables.study.predictors:
+        scores, tests = tables.table("predictors"), tables.table("predictor_tests")
+        sentences += predictors.winners(scores[scores["group"] == ""], tests, tables.study.task)
     if tables.study.task != RATINGS and (ceiling := tables.table("ceiling"))["lower"].notna().all():
         sentences.append(findings.agreement(ceiling, tables.study.require("judgements")))
     if tables.study.has("raters") and chosen_dimensions(dimensionality):

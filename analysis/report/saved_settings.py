@@ -17,6 +17,8 @@ def settings_as_run(
     def moved(entry: Any) -> Any:
         if isinstance(entry, list):
             return list(map(moved, entry))
+        if isinstance(entry, dict):  # the predictors, and each matrix among them
+            return {key: own if key == "are" and "matrix" in entry else moved(own) for key, own in entry.items()}
         if Path(entry).expanduser().is_absolute():
             return entry
         if (home / entry).exists():
@@ -24,7 +26,9 @@ def settings_as_run(
         return Path(glob.escape(os.path.relpath(home, output)), entry).as_posix()
 
     def table(keys: dict[str, Any]) -> list[str]:
-        return [toml_line(key, moved(value) if key in PATH_KEYS else value) for key, value in keys.items()]
+        return [
+            toml_line(key, moved(value) if key in (*PATH_KEYS, "predictors") else value) for key, value in keys.items()
+        ]
 
     given: dict[str, Any] = {"title": home.name}
     given |= settings.model_dump(exclude_unset=True, exclude_none=True, exclude={"parameters"})

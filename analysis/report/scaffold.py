@@ -48,6 +48,9 @@ _SHOWN_WITH = {
     "arrangements": {"arrangements"},
 }
 _PARAMETERS = """
+# [predictors]  # models to set against the judgements: an item column, and then any number of coordinates
+# CIELAB = "lab.csv"
+
 [parameters]  # what is left out here gets a value that suits the study's size
 # dimensions = [1, 2, 3, 4, 5]
 # n_init = 256  # starts of the MDS

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.optimize import nnls
 
 METRICS = ("Euclidean", "Manhattan", "inner product")
+GIVEN = "given"  # in place of a metric, where the values are a square of dissimilarities
 _CELLS_AT_ONCE = 4_000_000
 
 
@@ -21,7 +22,7 @@ class Metric(NamedTuple):
 
     @property
     def width(self) -> int:
-        return self.values.shape[1]
+        return 1 if self.name == GIVEN else self.values.shape[1]
 
     @property
     def power(self) -> int:
@@ -29,6 +30,8 @@ class Metric(NamedTuple):
 
     def between(self, first: np.ndarray, second: np.ndarray, weights: Weights | None = None) -> np.ndarray:
         """For these pairs, the dissimilarity to the metric's power, which leaves its order as it is."""
+        if self.name == GIVEN:
+            return self.values[first, second]
         parts = (terms for _, terms in self._terms(first, second))
         if weights is None:
             return np.concatenate([terms.sum(axis=1) for terms in parts])

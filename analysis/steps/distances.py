@@ -10,26 +10,22 @@ from analysis.fitting.model import SpaceModel
 from analysis.fitting.selection import model_of
 from analysis.parallel import run_tasks
 from analysis.stats.correlation import tau
-from analysis.stats.metrics import METRICS, Metric
+from analysis.stats.metrics import GIVEN, Metric
 from analysis.stats.streams import deal, stream
 from analysis.steps.dimensionality import measure_of
-from analysis.steps.directions import usable_features
 from analysis.steps.held_out import first_folds
+from analysis.steps.predictors import Predictor, feature_predictors, named_predictors
 from analysis.steps.spaces import Spaces, points_of
+from analysis.steps.uncertainty import intervals
 from analysis.study.model import Study
 from analysis.study.ratings import PairValues
+from analysis.study.settings import BASELINES
 from analysis.study.tasks import RATINGS
 
 MOST_PAIRS = 100_000
 _MOST_WEIGHTS = 1024  # a wider description gets equal weights only
 _PAIRS_FOR_WEIGHTS = 25_000  # in each fold
 _COLUMNS = ["predictor", "detail", "dimensions", "metric", "weights"]
-
-
-class Predictor(NamedTuple):
-    name: str
-    detail: str
-    values: np.ndarray  # items × dimensions
 
 
 class _Split(NamedTuple):
@@ -52,16 +48,18 @@ def score_distances(
 
     `dimensionality` adds the spaces' tau on pairs held out of the MDS. A blank feature value counts as the mean.
     For sorts and arrangements, tau is the mean of each person's own. For choices, `accuracy` takes its place.
+    The study's own predictors are scored too, with 95% intervals in `tau_low` and `tau_high`.
     """
     study = study.under(n_folds=n_folds, seed=seed)
-    predictors = space_predictors(spaces, study.items)
-    if study.has("features"):
-        predictors += _feature_predictors(usable_features(study))
+    predictors = space_predictors(spaces, study.items) + feature_predictors(study) + named_predictors(study)
     table = pd.concat([score_predictors(study, predictors, n_jobs), picture_baselines], ignore_index=True)
     if dimensionality is not None:
         column = f"{study.task.measure}_held_out"
         held_out = dimensionality.set_index("dimensions")[column]
         table[column] = table["dimensions"].map(held_out).where(_is_plain_space(table))
+    if study.predictors:
+        named = table[table["predictor"].isin(study.predictors)]
+        table = table.join(intervals(study, named, predictors).add_prefix(f"{study.task.measure}_"))
     return table
 
 
@@ -82,7 +80,9 @@ def score_on_pairs(
     values = values - min(pairs.values.min(), 0)
     fold = deal(len(values), n_folds, rng)
     tasks = [
-        (predictor, metric, PairValues(first, second, values), fold) for predictor in predictors for metric in METRICS
+        (predictor, metric, PairValues(first, second, values), fold)
+        for predictor in predictors
+        for metric in predictor.metrics
     ]
     rows = [row for own in run_tasks(_score_on_pairs, tasks, n_jobs) for row in own]
     return pd.DataFrame(rows, columns=[*_COLUMNS, "tau"])
@@ -100,7 +100,7 @@ def score_on_folds(
         pairs = model.subset(np.flatnonzero(fold != at)).pairs
         few = pairs.subset(np.sort(rng.permutation(len(pairs.values))[:_PAIRS_FOR_WEIGHTS]))
         splits.append(_Split(few, model.subset(np.flatnonzero(fold == at)), int((fold == at).sum())))
-    tasks = [(predictor, metric, model, splits) for predictor in predictors for metric in METRICS]
+    tasks = [(predictor, metric, model, splits) for predictor in predictors for metric in predictor.metrics]
     rows = [row for own in run_tasks(_score_on_folds, tasks, n_jobs) for row in own]
     return pd.DataFrame(rows, columns=[*_COLUMNS, model.task.measure])
 
@@ -112,13 +112,13 @@ def space_predictors(spaces: Spaces, items: pd.Index) -> list[Predictor]:
 def plain_space_scores(distances: pd.DataFrame) -> pd.DataFrame:
     """The spaces' rows under the metric that they were fitted with, by dimensionality."""
     plain = distances[_is_plain_space(distances)]
-    return plain.set_index(plain["dimensions"].astype(int)).filter(like=measure_of(distances))
+    return plain.set_index(plain["dimensions"].astype(int)).filter(regex=f"^{measure_of(distances)}(_held_out)?$")
 
 
 def best_baselines(distances: pd.DataFrame) -> pd.DataFrame:
-    """Each other predictor's best row."""
+    """The best row of the features, the pixels and the networks. A study's own predictors are no baselines."""
     measure = measure_of(distances)
-    others = distances[distances["predictor"] != "space"].dropna(subset=measure)
+    others = distances[distances["predictor"].isin(BASELINES)].dropna(subset=measure)
     in_order = others.sort_values(measure, ascending=False, kind="stable")
     return in_order.drop_duplicates("predictor").set_index("predictor")
 
@@ -127,19 +127,11 @@ def _is_plain_space(table: pd.DataFrame) -> pd.Series:
     return (table["predictor"] == "space") & (table["metric"] == "Euclidean") & (table["weights"] == "fixed")
 
 
-def _feature_predictors(features: pd.DataFrame) -> list[Predictor]:
-    filled = features.fillna(features.mean())
-    return [
-        Predictor("features", condition, filled.xs(condition, axis=1, level="condition").to_numpy())
-        for condition in features.columns.unique("condition")
-    ]
-
-
 def _score_on_pairs(predictor: Predictor, name: str, pairs: PairValues, fold: np.ndarray) -> list[tuple[Any, ...]]:
     metric = Metric(name, predictor.values)
     about = predictor.name, predictor.detail, metric.width, name
     rows = [(*about, "fixed", tau(pairs.values, metric.between(pairs.first, pairs.second)))]
-    if metric.width > _MOST_WEIGHTS:
+    if metric.width > _MOST_WEIGHTS or name == GIVEN:
         return rows
     folds = [np.flatnonzero(fold == at) for at in np.unique(fold)]
     moments = np.array([metric.moments(*pairs.subset(own)) for own in folds])
@@ -154,7 +146,7 @@ def _score_on_folds(predictor: Predictor, name: str, model: SpaceModel, splits: 
     metric = Metric(name, predictor.values)
     about = predictor.name, predictor.detail, metric.width, name
     rows = [(*about, "fixed", model.score(metric.between(model.pairs.first, model.pairs.second)))]
-    if metric.width > _MOST_WEIGHTS or not splits:
+    if metric.width > _MOST_WEIGHTS or name == GIVEN or not splits:
         return rows
     scores = []
     for train, test, _ in splits:

@@ -24,6 +24,7 @@ from analysis.steps.spaces import fitted_model
 from analysis.study.model import Study
 
 _ABOUT = ["group_a", "group_b", "direction"]
+_MOST_COORDINATES = 10
 _FEWEST_TO_CORRELATE = 5  # items
 
 
@@ -48,8 +49,14 @@ def stretch_groups(study: Study, space: pd.DataFrame) -> GroupStretches:
 
 
 def nearest_feature(study: Study, positions: pd.Series) -> tuple[str | None, float]:
-    if (features := study.mean_features) is None:
+    """A predictor's coordinate counts too, unless it has so many that one would fit by luck."""
+    tables = [] if study.mean_features is None else [study.mean_features]
+    for model, own in (study.predictors or {}).items():
+        if not own.is_matrix and own.values.shape[1] <= _MOST_COORDINATES:
+            tables.append(own.values.add_prefix(f"{model}'s "))
+    if not tables:
         return None, np.nan
+    features = pd.concat(tables, axis=1)
     usable = features.loc[:, (features.nunique() > 1) & (features.count() >= _FEWEST_TO_CORRELATE)]
     if not len(correlations := usable.corrwith(positions).dropna()):
         return None, np.nan

@@ -18,15 +18,17 @@ from analysis.readers.reading import Account, Note, Reading
 from analysis.readers.tables import Source, read_grid
 from analysis.study.boards import load_boards
 from analysis.study.choices import Choices
+from analysis.study.circular import without_circular
 from analysis.study.claims import ClaimsFile
 from analysis.study.groups import groups_of
 from analysis.study.linking import load_ratings
 from analysis.study.locations import locate_study
 from analysis.study.model import Study
 from analysis.study.notes import unused_settings
+from analysis.study.predictors import Model, load_predictor
 from analysis.study.published import Published, read_published
 from analysis.study.ratings import Ratings
-from analysis.study.settings import FileKeys, Settings, Variant, read_toml, validated
+from analysis.study.settings import FileKeys, PredictorMatrix, Settings, Variant, read_toml, validated
 from analysis.study.trials import load_choices
 from analysis.wording import listing
 
@@ -58,10 +60,25 @@ def make_study(**entries: Any) -> Study:
     if isinstance(entries.get("choices"), np.ndarray):
         entries["choices"] = pd.DataFrame(entries["choices"])
     frames = {key: value for key, value in entries.items() if isinstance(value, pd.DataFrame)}
+    tables: dict[str, pd.DataFrame] = {}
+    if isinstance(predictors := entries.get("predictors"), dict):
+        entries["predictors"] = {name: _as_entry(f"predictors.{name}", own, tables) for name, own in predictors.items()}
     plain = {key: str(value) if isinstance(value, Path) else value for key, value in entries.items()}
     return assemble(
-        validated(Settings, {"title": "A study"} | plain | {key: key for key in frames}, "make_study"), Path(), frames
+        validated(Settings, {"title": "A study"} | plain | {key: key for key in frames}, "make_study"),
+        Path(),
+        frames | tables,
     )
+
+
+def _as_entry(key: str, given: Any, tables: dict[str, pd.DataFrame]) -> Any:
+    """A predictor as study.toml would have it. Its DataFrame, if it has one, goes into `tables`."""
+    if isinstance(given, dict):
+        return {name: _as_entry(key, value, tables) for name, value in given.items()}
+    if isinstance(given, pd.DataFrame):
+        tables[key] = given
+        return key
+    return str(given) if isinstance(given, Path) else given
 
 
 def assemble(settings: Settings, folder: Path, frames: dict[str, pd.DataFrame]) -> Study:
@@ -111,6 +128,13 @@ def assemble(settings: Settings, folder: Path, frames: dict[str, pd.DataFrame]) 
         named = reading.columns.get("group")
         return groups_of(raters, pd.Series(account.groups, dtype=object), named and f"The column {named!r}", account)
 
+    def predictor(name: str, entry: str | PredictorMatrix) -> Model:
+        file, are = (entry, None) if isinstance(entry, str) else (entry.matrix, entry.are)
+        source, *others = sources(f"predictors.{name}", [file])
+        if others:
+            raise StudyError(f"The predictor {name!r}: {file!r} stands for several files. Name one.")
+        return load_predictor(name, source, are, items, reading, notes)
+
     judgements = documents = None
     largest_group = settings.keep_largest_group
     if settings.kind:
@@ -120,7 +144,7 @@ def assemble(settings: Settings, folder: Path, frames: dict[str, pd.DataFrame]) 
         found = sources("documents", [str(settings.documents)])
         documents = read_documents(found, reading, settings.documents_sheet, notes)
         items = documents.names
-    features = table("features", parse_features)
+    features, angles = without_circular(table("features", parse_features), settings.circular)
     classes = table("classes", parse_classes, features)
     if settings.published and not (published := folder / settings.published).is_dir():
         notes.append(f"There is no folder {published.name!r}, so nothing is compared with published results.")
@@ -132,6 +156,8 @@ def assemble(settings: Settings, folder: Path, frames: dict[str, pd.DataFrame]) 
         documents=documents,
         attributes=table("items", parse_items),
         features=classes.where(classes != 0) if features is None and classes is not None else features,
+        angles=angles,
+        predictors={name: predictor(name, own) for name, own in settings.predictors.items() if judgements} or None,
         named_classes=classes,
         images=find_pictures(matching_files(folder, settings.images), items) if settings.images else None,
         variants=None if settings.variants is None else [(one, judgements_of(one)) for one in settings.variants],

@@ -17,6 +17,7 @@ from analysis.study.choices import Choices
 from analysis.study.claims import Claim
 from analysis.study.classes import DEFAULT_SHARE, classes_by_rule, usable
 from analysis.study.notes import unused_parameters
+from analysis.study.predictors import Model
 from analysis.study.published import Published
 from analysis.study.ratings import PairValues, Ratings
 from analysis.study.settings import Parameters, ParametersInForce, Variant
@@ -32,6 +33,8 @@ HOW_TO_ADD = {
     "groups": 'a group column beside the judgements, or a table of raters and their groups (raters = "raters.csv")',
     "categories": 'a table of items with a category column (items = "items.csv")',
     "features": 'a table with one column per rated feature (features = "features.csv")',
+    "angles": "a feature that comes round again, with its full turn (circular = { hue = 360 })",
+    "predictors": 'a model of your own, under [predictors] (CIELAB = "lab.csv")',
     "images": 'a folder with one picture per item (images = "images")',
     "variants": "[[variants]] to study.toml",
     "documents": 'texts or term counts (documents = "texts")',
@@ -49,6 +52,8 @@ class Study:
     documents: Documents | None = None
     attributes: pd.DataFrame | None = None  # items × text, with the category if there is one
     features: pd.DataFrame | None = None  # items × (feature, condition)
+    angles: pd.DataFrame | None = None  # items × circular features, in radians
+    predictors: dict[str, Model] | None = None
     named_classes: pd.DataFrame | None = None  # the same shape, from a classes file
     images: dict[str, Path] | None = None
     variants: list[tuple[Variant, Ratings | Choices | None]] | None = None

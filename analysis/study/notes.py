@@ -21,7 +21,7 @@ def unused_settings(settings: Settings, has_features: bool) -> list[str]:
     if settings.documents:
         unused = [
             key
-            for key in ("variants", "claims", "images", "published", "raters", "exclude_raters")
+            for key in ("variants", "claims", "images", "published", "raters", "exclude_raters", "predictors")
             if getattr(settings, key)
         ]
         return [f"The setting {key} was not used: it needs judgements, and this is a study of texts." for key in unused]

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
-from analysis.readers.errors import StudyError, suggestion
+from analysis.readers.errors import MAX_PREDICTORS, StudyError, suggestion
 from analysis.readers.files import matching_files, read_text
 from analysis.readers.reading import (
     AS_SHOWN,
@@ -62,6 +62,7 @@ Dimensions = Annotated[
 ]
 Names = Annotated[list[str], _OneOrMany]
 FOR_STRESS = ("level", "ties", "aggregate")  # the parameters that only that method has
+BASELINES = ("features", "pixels", "network")  # the predictors that the report brings, and its claims are about
 _LAYOUTS = {
     "ratings": (PAIRS, MATRIX, COLUMN_PER_RATER, ROW_PER_RATER),
     "choices": (IN_ORDER, AS_SHOWN, RANKS),
@@ -260,6 +261,16 @@ class Variant(Judgements):
         return self
 
 
+class PredictorMatrix(Section):
+    matrix: str
+    are: RatingsAre
+
+
+def _as_predictor(entry: Any) -> Any:
+    """So that a fault in a table is not reported as its not being text."""
+    return validated(PredictorMatrix, entry, "for a matrix") if isinstance(entry, dict) else entry
+
+
 class Settings(Judgements):
     title: str | None = None
     credit: str | None = None
@@ -287,6 +298,10 @@ class Settings(Judgements):
     columns: Columns = Field(default_factory=Columns)
     parameters: Parameters = Field(default_factory=Parameters)
     variants: list[Variant] | None = None
+    predictors: dict[str, Annotated[str | PredictorMatrix, BeforeValidator(_as_predictor)]] = Field(
+        default_factory=dict, max_length=MAX_PREDICTORS
+    )
+    circular: dict[str, Penalty] = Field(default_factory=dict)  # features, with the value of a full turn
 
     @model_validator(mode="after")
     def _has_data(self) -> Self:
@@ -303,6 +318,8 @@ class Settings(Judgements):
                     'choices_are is missing. Add choices_are = "most alike", if people chose what is most like an'
                     ' anchor, or "odd one out"'
                 )
+        if taken := [name for name in self.predictors if name.strip().lower() in ("", "space", *BASELINES)]:
+            raise ValueError(f"a predictor cannot be called {taken[0]!r}, as the report uses that name. Rename it")
         names = [variant.name for variant in self.variants or ()]
         if len(set(names)) < len(names):
             raise ValueError("two variants have the same name")
@@ -328,6 +345,7 @@ class Settings(Judgements):
         single = [self.documents, self.features, self.items, self.classes, self.raters, self.images, self.claims]
         for own in (self, *(self.variants or ())):
             single += [*own.files, own.item_names]
+        single += [own if isinstance(own, str) else own.matrix for own in self.predictors.values()]
         return list(filter(None, single))
 
 

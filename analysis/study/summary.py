@@ -21,8 +21,8 @@ def describe(study: Study) -> dict[str, str]:
         lines |= _of_choices(judgements) if isinstance(judgements, Choices) else _of_pairs(judgements)
         lines |= study.account.summary()
     if study.groups is not None:
-        sizes = study.groups.value_counts().sort_index()
-        lines["groups"] = listing((f"{name} ({size:,} raters)" for name, size in sizes.items()), MAX_GROUPS)
+        counts = study.groups.value_counts().sort_index()
+        lines["groups"] = listing((f"{name} ({count:,} raters)" for name, count in counts.items()), MAX_GROUPS)
     if documents := study.documents:
         lines["terms"] = f"{len(documents.terms):,}, used {documents.counts.sum():,.0f} times"
     if study.categories is not None:
@@ -33,6 +33,13 @@ def describe(study: Study) -> dict[str, str]:
         lines["features"] = f"{len(features)}: {listing(features, 30)}"
         if len(conditions) > 1:
             lines["conditions"] = listing(conditions)
+    if study.angles is not None:
+        lines["circular"] = listing(study.angles.columns, 30)
+    if study.predictors:
+        sizes = ["a matrix" if own.is_matrix else f"{own.values.shape[1]:,}-D" for own in study.predictors.values()]
+        lines["predictors"] = listing(
+            (f"{name} ({size})" for name, size in zip(study.predictors, sizes, strict=True)), 30
+        )
     if study.images:
         lines["pictures"] = f"{len(study.images):,}"
     return lines
