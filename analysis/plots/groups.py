@@ -53,15 +53,15 @@ def stretch_intervals(stretches: pd.DataFrame, **look: Unpack[Look]) -> Axes:
 
 @plain_text
 def weight_strips(rater_weights: pd.DataFrame, **look: Unpack[Look]) -> list[Axes]:
-    """The table `rater_weights`: a panel for each of the first axes, with the raters in order of their weight."""
+    """The table `rater_weights`: a panel for each of the first axes, with each group's raters in order of weight."""
     groups = rater_weights.get("group", pd.Series("raters", rater_weights.index)).fillna("no group")
     numbers = sorted(rater_weights["axis"].unique())[:_MOST_AXES]
     canvas = panels(len(numbers), 3.2, look, sharex=True)
     for axis, number in zip(canvas.axes, numbers, strict=True):
-        own = rater_weights[rater_weights["axis"] == number].sort_values("weight")
+        own = rater_weights[rater_weights["axis"] == number].assign(group=groups).sort_values(["group", "weight"])
         rank = pd.Series(np.arange(len(own)) + 1, own.index)
         for at, name in enumerate(sorted(groups.unique())):
-            rows = own[groups[own.index] == name]
+            rows = own[own["group"] == name]
             colour = canvas.colours[at % len(canvas.colours)]
             ends = rows["weight"] * np.exp(-rows["error"]), rows["weight"] * np.exp(rows["error"])
             axis.hlines(rank[rows.index], *ends, color=colour, alpha=0.35, linewidth=1)

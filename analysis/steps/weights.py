@@ -57,11 +57,12 @@ def axis_features(study: Study, weight_axes: pd.DataFrame) -> pd.DataFrame:
 def on_weight_axes(
     group_spaces: pd.DataFrame, space: pd.DataFrame, weight_axes: pd.DataFrame
 ) -> dict[str, pd.DataFrame]:
-    """Each group's own space, turned as the common `space` is by `weight_axes`."""
+    """Each group's own space, on the `weight_axes` of the common `space`: axis 1, and then the widest."""
     spaces = {name: own.set_index("item")[space.columns] for name, own in group_spaces.groupby("group", sort=False)}
     if not len(weight_axes):
         return spaces
     turned = weight_axes.pivot(index="item", columns="axis", values="position").loc[space.index].add_prefix("axis ")
+    turned = turned[["axis 1", *turned.iloc[:, 1:].var().sort_values(ascending=False).index]]
     turn = np.linalg.lstsq(space, turned)[0]
     return {name: pd.DataFrame(own.to_numpy() @ turn, own.index, turned.columns) for name, own in spaces.items()}
 
