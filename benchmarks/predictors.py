@@ -81,7 +81,13 @@ def beside_rsatoolbox(outside: Path, python: Path) -> None:
     )
     scores = ours.predictors.set_index("predictor").loc[list(models), "spearman_by_rater"]
     for name, own, ends, p_value, spent in (
-        ("shape-space", scores, ceiling[["lower", "upper"]], ours.predictor_tests["p_value"].item(), seconds),
+        (
+            "shape-space",
+            scores,
+            ceiling[["lower_by_ranks", "upper_by_ranks"]],
+            ours.predictor_tests["p_value"].item(),
+            seconds,
+        ),
         ("rsatoolbox", theirs["scores"], theirs["ceiling"], theirs["p_values"][0, 1], theirs["seconds"]),
     ):
         row(

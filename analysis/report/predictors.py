@@ -38,7 +38,8 @@ def ceilings(ceiling: pd.DataFrame | None, task: Task) -> str:
     """Each beside the column that is in its own statistic."""
     if ceiling is None or not (row := ceiling.iloc[0])["lower"] > 0:
         return ""
-    ends = f"between {number(row['lower'], 0, 1)} and {number(row['upper'], 0, 1)}"
+    lower, upper = (number(row.get(f"{end}_by_ranks", row[end]), 0, 1) for end in ("lower", "upper"))
+    ends = f"between {lower} and {upper}"
     if task != RATINGS:
         return f"The ceiling for {task.measure} is {ends}."
     of_means = f", and that for spearman is {number(row['mean_matrix'], 0, 1)}" if row["reliability"] > 0 else ""

@@ -1,5 +1,6 @@
 """How far raters agree, which bounds how well any model can predict them."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -33,6 +34,7 @@ def rater_agreement(study: Study, *, seed: int | None = None) -> Agreement:
     Halves that do not correlate positively leave both blank. `number` stands for the rater on the page.
     `slope`, `self_check` and `flag` are those of `RatingMDS.raters_`.
 
+    `lower_by_ranks` and `upper_by_ranks` pool the raters' ranks in place of their ratings, as rsatoolbox does.
     For sorts and arrangements there are only the first two, in the tau by which their spaces are scored.
     For choices, both ceilings are accuracies, on the trials whose question was put more than once. They need no raters.
     """
@@ -56,7 +58,15 @@ def measure_agreement(ratings: Ratings, *, seed: int) -> Agreement:
     split_half = np.mean([_between_halves(ratings, side) for side in halves])
     reliability = 2 * split_half / (1 + split_half) if split_half > 0 else np.nan
     ceiling |= {"split_half": split_half, "reliability": reliability, "mean_matrix": np.sqrt(reliability)}
+    by_ranks = _each_rater(_as_ranks(ratings), blocks)
+    ceiling |= {"lower_by_ranks": by_ranks["with_others"].mean(), "upper_by_ranks": by_ranks["with_all"].mean()}
     return Agreement(raters, pd.DataFrame([ceiling]))
+
+
+def _as_ranks(ratings: Ratings) -> Ratings:
+    """Each rater's, from 0 to 1."""
+    by_rater = pd.Series(ratings.values).groupby(ratings.rater)
+    return replace(ratings, values=((by_rater.rank() - 0.5) / by_rater.transform("size")).to_numpy())
 
 
 def choice_ceiling(choices: Choices) -> pd.DataFrame:
