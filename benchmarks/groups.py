@@ -18,6 +18,8 @@ class Group(NamedTuple):
     judgements: int  # by each
     noise: float
     saturation: float = 0.5  # how soon its ratings level off with distance
+    steepness: float = 1  # above 1, it keeps to the ends of the scale
+    pairs: tuple[float, float] = (0, 1)  # the part of all pairs that it is shown
 
 
 DESIGNS = {
@@ -25,6 +27,8 @@ DESIGNS = {
     "the smaller is noisier and rates less": (Group(40, 200, 0.3), Group(10, 80, 0.7)),
     "the smaller is better, with another scale": (Group(40, 60, 0.7), Group(8, 300, 0.3, 1.1)),
     "five against six": (Group(6, 300, 0.3), Group(5, 200, 0.6, 0.2)),
+    "one keeps to the ends of the scale": (Group(20, 200, 0.2), Group(20, 200, 0.2, steepness=8)),
+    "they judge different pairs": (Group(20, 200, 0.3, pairs=(0, 0.7)), Group(20, 200, 0.3, pairs=(0.3, 1))),
 }
 
 
@@ -52,18 +56,25 @@ def _judged(seen: pd.DataFrame, group: Group, task: str, rng: np.random.Generato
         examples = rng.permutation(points)[: round(3 / group.saturation)]
         return pd.DataFrame({"item": names, "pile": np.linalg.norm(points[:, None] - examples, axis=2).argmin(axis=1)})
     shown = rng.random((group.judgements, len(points))).argsort()[:, :3]
+    if group.pairs != (0, 1):
+        pairs = np.random.default_rng(0).permutation(np.transpose(np.triu_indices(len(points), 1)))
+        own = rng.choice(pairs[slice(*(round(end * len(pairs)) for end in group.pairs))], group.judgements)
+        shown = np.array(
+            [[*pair, min(set(rest) - set(pair), key=list(rest).index)] for pair, rest in zip(own, shown, strict=True)]
+        )
     felt = np.linalg.norm(points[shown[:, 1:]] - points[shown[:, :1]], axis=2)
     felt += rng.normal(scale=group.noise, size=felt.shape)
     if task == "choices":
         table = pd.DataFrame(names[shown], columns=["anchor", "left", "right"])
         return table.assign(response=np.where(felt[:, 0] < felt[:, 1], "left", "right"))
-    rating = np.round(rng.uniform(0, 1) + rng.uniform(6, 9) * np.exp(-group.saturation * felt[:, 0])).clip(1, 7)
+    rating = np.round(rng.uniform(0, 1) + rng.uniform(6, 9) * np.exp(-group.saturation * felt[:, 0]))
+    rating = (4.5 + group.steepness * (rating - 4.5)).round().clip(1, 7)
     return pd.DataFrame({"item_a": names[shown[:, 0]], "item_b": names[shown[:, 1]], "rating": rating})
 
 
-def outcome(groups: tuple[Group, ...], stretch: float, seed: int, task: str) -> tuple[float, ...]:
+def outcome(groups: tuple[Group, ...], stretch: float, seed: int, task: str, **truth_has: int) -> tuple[float, ...]:
     """The p-value; and the first direction's stretch, whether its interval holds the truth, and its r with the axis."""
-    entries, truth = simulated_groups(groups, stretch, seed, task)
+    entries, truth = simulated_groups(groups, stretch, seed, task, **truth_has)
     study = analysis.make_study(**entries, parameters={"dimensions": [3], "n_init": 4, "seed": seed})
     space = analysis.fit_spaces(study, 1).spaces[3]
     model = model_of(study).screened()

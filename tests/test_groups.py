@@ -115,3 +115,38 @@ def test_a_line_and_a_group_that_leaves_items_out_stop_nothing(tmp_path):
     assert np.isnan(run.table("groups")["correlation"].item())
     assert 0 < run.table("groups")["p_value"].item() <= 1
     assert len(run.table("stretches")) == len(run.table("rater_weights")) == 0
+
+
+@pytest.mark.parametrize(
+    ("groups", "task"),
+    [
+        ((Group(20, 100, 0.2, pairs=(0, 0.5)), Group(20, 100, 0.2, pairs=(0.5, 1))), "ratings"),
+        ((Group(20, 100, 0.2, pairs=(0, 0.5)), Group(20, 100, 0.2, pairs=(0.5, 1))), "choices"),
+        ((Group(20, 200, 0.2), Group(20, 200, 0.2, steepness=20)), "ratings"),
+    ],
+)
+def test_a_space_that_is_too_small_does_not_part_groups_with_other_pairs_or_an_extreme_style(groups, task):
+    p_values = np.array([outcome(groups, 1, seed, task, items=12, axes=6)[0] for seed in range(10)])
+    assert np.count_nonzero(p_values <= 0.05) <= 1
+
+
+def test_a_group_that_had_the_scale_backwards_sees_nothing_differently():
+    entries, _ = simulated_groups((CLEAR[1], CLEAR[1]), 1, 0)
+    table = entries["ratings"]
+    table["rating"] = table["rating"].where(table["group"] == "a", 8 - table["rating"])
+    assert analysis.compare_groups(*fitted(entries)).groups["p_value"].item() > 0.05
+
+
+def test_too_few_raters_are_said_to_be_so():
+    study, space = fitted({"ratings": RATINGS, **SMALL})
+    said = sentences.comparison(analysis.compare_groups(study, space).groups, *analysis.stretch_groups(study, space))
+    assert "too few raters" in said[0]
+
+
+def test_marks_for_no_group_and_the_setting_for_none():
+    plain = RATINGS.drop(columns="group")
+    assert study_of(plain, raters=TABLE.assign(group=["#N/A", "none", "none", "b", "b"])).groups.count() == 4
+    assert "a blank or NA" in " ".join(study_of(RATINGS.replace({"group": {"b": "NA"}})).notes)
+    assert study_of(plain, raters=TABLE, columns={"group": ""}).groups is None
+    with pytest.raises(analysis.StudyError, match="no column 'sight'"):
+        study_of(plain, raters=TABLE, columns={"group": "sight"})

@@ -45,6 +45,8 @@ def test_coordinates_of_any_width_and_matrices_score_as_scipy_has_it():
         ({"m": MATRIX}, "items on both sides"),
         ({"m": {"matrix": MATRIX.iloc[1:, 1:], "are": "dissimilarities"}}, "nothing on i0"),
         ({"m": {"matrix": MATRIX}}, "are"),
+        ({"m": 0 * TRUTH}, "the same for every item"),
+        ({"m": {"matrix": 1 - np.eye(20) + 0 * MATRIX, "are": "dissimilarities"}}, "The predictor 'm'"),
         ({"Space": TRUTH}, "cannot be called 'Space'"),
     ],
 )
@@ -112,6 +114,8 @@ def test_a_circular_feature_is_an_angle_wherever_its_zero_lies(tmp_path):
     assert circles(noise, tmp_path)[1]["hue is an angle in the space"] == "not shown"
     with pytest.raises(analysis.StudyError, match="cannot be a full turn"):
         study_of(FRAMES | {"features": hues.to_frame("hue"), "circular": {"hue": 6.28}})
+    with pytest.raises(analysis.StudyError, match="cannot be a full turn"):
+        study_of(FRAMES | {"features": np.radians(hues).to_frame("hue"), "circular": {"hue": 360}})
 
 
 def test_each_of_several_words_is_tested_against_the_rest():
@@ -151,3 +155,30 @@ def test_the_page_opens_with_groups_and_predictors_and_can_be_made_again(tmp_pat
     assert "<b>truth" not in page
     assert "secret" not in page
     assert list(analysis.load_study(tmp_path / "out/study-as-run.toml").predictors) == ["<b>truth", "square"]
+
+
+@pytest.mark.parametrize("heading", ["", "X", "...1", "Unnamed: 0", "id"])
+@pytest.mark.parametrize("numbered", [False, True])
+def test_a_count_of_the_rows_is_neither_a_coordinate_nor_the_item(heading, numbered, tmp_path):
+    name = (lambda item: item[1:]) if numbered else str
+    ratings = FRAMES["ratings"].assign(**{end: FRAMES["ratings"][end].map(name) for end in ("item_a", "item_b")})
+    table = TRUTH.rename(index=name)[::-1].rename_axis("stimulus").reset_index()
+    table.rename(columns={"f1": ""}).to_csv(tmp_path / "m.csv", index_label=heading)
+    study = study_of({"ratings": ratings, "predictors": {"m": tmp_path / "m.csv"}})
+    assert study.predictors["m"].values.loc[TRUTH.index.map(name)].to_numpy() == pytest.approx(TRUTH.to_numpy())
+    if numbered:
+        study = study_of({"ratings": ratings, "predictors": {"m": pd.DataFrame(TRUTH.to_numpy(), columns=["u", "v"])}})
+        assert study.predictors["m"].values.to_numpy() == pytest.approx(TRUTH.to_numpy())
+
+
+def test_a_group_is_scored_the_right_way_round_and_on_the_items_that_it_saw():
+    entries, truth = simulated_groups((Group(20, 200, 0.2), Group(4, 200, 0.2)), 1, 0)
+    table = entries["ratings"]
+    is_b = table["group"] == "b"
+    table["rating"] = table["rating"].mask(is_b, 8 - table["rating"])
+    entries["ratings"] = table[~is_b | ~table[["item_a", "item_b"]].isin(["i0"]).any(axis=1)]
+    study = analysis.make_study(**entries, predictors={"truth": truth, "noise": truth[::-1].set_axis(truth.index)})
+    scores, tests = contest(study)
+    assert scores.query("group == 'b' and predictor == 'truth'")["tau"].item() > 0.5
+    noise = scores[scores["predictor"] == "noise"]
+    assert all("No predictor is shown" in sentence for sentence in sentences.winners(noise, tests, study.task))

@@ -135,13 +135,12 @@ class ChoiceModel:
     def rater_blocks(self) -> np.ndarray:
         return np.zeros(len(self.choices.raters), int)
 
-    def of_raters(self, is_kept: np.ndarray) -> Self | None:
+    def of_raters(self, is_kept: np.ndarray, to_fit: bool = True) -> Self | None:
         if not (kept := is_kept[self.choices.rater]).any():
             return None
         model = self._of(kept)
-        return (
-            None if why_disconnected(self.items, model.choices.counted.first, model.choices.counted.second) else model
-        )
+        counted = model.choices.counted
+        return None if to_fit and why_disconnected(self.items, counted.first, counted.second) else model
 
     def sample(self, kept_items: np.ndarray, rng: np.random.Generator) -> Self:
         wanted = np.flatnonzero(kept_items[self.choices.shown].all(axis=1))

@@ -113,8 +113,8 @@ class SpaceModel(Protocol):
     def rater_blocks(self) -> np.ndarray:
         """For each rater, the number of the group within which they can be resampled."""
 
-    def of_raters(self, is_kept: np.ndarray) -> Self | None:
-        """The judgements of some raters alone. None if they cannot be fitted."""
+    def of_raters(self, is_kept: np.ndarray, to_fit: bool = True) -> Self | None:
+        """The judgements of some raters alone. None if they cannot be fitted, or failing `to_fit` be scored."""
 
     def sample(self, kept_items: np.ndarray, rng: np.random.Generator) -> Self:
         """The judgements among some items, or a sample of them if they are very many."""

@@ -110,12 +110,12 @@ class RatedModel:
     def rater_blocks(self) -> np.ndarray:
         return self.ratings.rater_blocks()
 
-    def of_raters(self, is_kept: np.ndarray) -> Self | None:
+    def of_raters(self, is_kept: np.ndarray, to_fit: bool = True) -> Self | None:
         """A pair that none of them rated is missing."""
         if not len(kept := np.flatnonzero(is_kept[self.ratings.rater])):
             return None
         model = self._of(self.ratings.subset(kept))
-        if model.is_flat() or why_disconnected(self.items, model.pairs.first, model.pairs.second):
+        if model.is_flat() or (to_fit and why_disconnected(self.items, model.pairs.first, model.pairs.second)):
             return None
         return model
 

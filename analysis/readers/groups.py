@@ -7,10 +7,12 @@ from analysis.readers.errors import StudyError
 from analysis.readers.grid import Grid, Table
 from analysis.readers.headings import RATER, RATER_AT_A_PINCH
 from analysis.readers.names import folded, heading_key, usual_spelling
+from analysis.readers.numbers import MISSING
 from analysis.readers.reading import Reading
 from analysis.wording import listing
 
 _GROUP = {"group"}
+_NO_GROUP = MISSING - {"none"}  # which names a control group
 
 
 def headed_as_group(table: Table, spare: list[int], reading: Reading) -> int | None:
@@ -48,7 +50,7 @@ def parse_raters(grid: Grid, reading: Reading) -> pd.Series:
     keys = list(map(heading_key, table.headings))
     people = [at for at, key in enumerate(keys) if key == heading_key(reading.columns.get("rater") or "rater")]
     rater = people[0] if people else table.require("rater", None, RATER | RATER_AT_A_PINCH | {"id"})
-    group = table.find("group", named, _GROUP) if len(keys) != 2 else 1 - rater
+    group = table.find("group", named, _GROUP) if named or len(keys) != 2 else 1 - rater
     if group is None:
         group = table.require("group", None, _GROUP)
     cells = table.body.cells
@@ -58,6 +60,6 @@ def parse_raters(grid: Grid, reading: Reading) -> pd.Series:
 def _memberships(raters: np.ndarray, groups: np.ndarray) -> pd.Series:
     """Each group of each rater once. A blank is none."""
     rows = pd.DataFrame({"rater": raters, "group": groups}, dtype=object).fillna("").drop_duplicates()
-    rows = rows[[folded(group) not in ("", "na", "n/a", "nan") for group in rows["group"]]]
+    rows = rows[[folded(group) not in _NO_GROUP for group in rows["group"]]]
     rows = rows.assign(group=usual_spelling(rows["group"].to_numpy(object))).drop_duplicates()
     return rows.set_index("rater")["group"]

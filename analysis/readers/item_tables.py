@@ -1,5 +1,6 @@
 """Finding the headings and the items in a table with a row for each item."""
 
+import re
 from difflib import get_close_matches
 
 import numpy as np
@@ -12,6 +13,7 @@ from analysis.readers.reading import Reading
 from analysis.wording import counted, listing
 
 _ITEM = ("item", "items", "itemname", "stimulus", "stim", "document", "object", "name", "word", "image", "label", "id")
+COUNTS_ROWS = re.compile(r"|unnamed: \d.*|\.\.\.\d+|index|level_0|row|#", re.IGNORECASE)  # as pandas and R head it
 _NEAR = 0.65  # difflib's ratio, which one wrong letter in three still passes
 
 
@@ -25,7 +27,10 @@ def item_table(grid: Grid, items: pd.Index, reading: Reading, notes: list[str]) 
         column = keys.index("item")
     else:
         found = [len(set(positions(cells, items)) - {-1}) for cells in table.body.cells.T]
-        column = int(np.argmax(found))
+        # Where items are numbered, a count of the rows fits as well, so the heading decides.
+        is_usual = [key in _ITEM and key != "id" for key in keys]
+        is_headed = [not COUNTS_ROWS.fullmatch(heading) for heading in table.headings]
+        column = max(range(len(found)), key=lambda at: (found[at], is_usual[at], is_headed[at]))
         if not found[column]:
             raise StudyError(
                 f"{grid.source}: no column holds the items' names, such as {items[0]!r}. Add one, headed item."

@@ -5,22 +5,28 @@ import pandas as pd
 
 from analysis.readers.attributes import refuse_repeats
 from analysis.readers.errors import StudyError
-from analysis.readers.grid import Grid
-from analysis.readers.item_tables import item_table
-from analysis.readers.names import positions
+from analysis.readers.grid import Grid, Table
+from analysis.readers.item_tables import COUNTS_ROWS, item_table
+from analysis.readers.names import heading_key, positions
 from analysis.readers.numbers import numbers_in
 from analysis.readers.reading import Reading
 from analysis.wording import listing
 
+_NUMBERS_ITEMS = {"id", "itemid", "no", "nr"}
+
 
 def parse_embedding(grid: Grid, items: pd.Index, reading: Reading, notes: list[str]) -> pd.DataFrame:
-    """Items × any number of coordinates. A column without a heading only counts the rows."""
+    """Items × any number of coordinates."""
     table, item_column, rows = item_table(grid, items, reading, notes)
     refuse_repeats(table, item_column, rows)
     if len(lacking := items.delete(rows)):
         raise StudyError(f"{grid.source} has no row for {listing(lacking)}. A predictor needs every item.")
-    columns = [at for at, heading in enumerate(table.headings) if heading and at != item_column]
-    headings = [table.headings[at] for at in columns]
+    columns = [at for at in range(len(table.headings)) if at != item_column]
+    for at in [at for at in columns if _only_counts(table, at, item_column)]:
+        columns.remove(at)
+        if table.headings[at]:
+            notes.append(f"{grid.source}: the column {table.headings[at]!r} only numbers the rows, and was left out.")
+    headings = [table.headings[at] or f"column {table.body.column_numbers[at]}" for at in columns]
     if not columns:
         raise StudyError(f"{grid.source}: no column of numbers beside the items. Add one for each coordinate.")
     values = numbers_in(table.body.part(columns=columns), reading, lambda _, at: f" under {headings[at]!r}")
@@ -33,6 +39,16 @@ def parse_embedding(grid: Grid, items: pd.Index, reading: Reading, notes: list[s
         row, at = np.argwhere(np.isnan(values))[0]
         raise table.body.error(row, columns[at], f"{items[rows[row]]!r} lacks this coordinate. A predictor needs all.")
     return pd.DataFrame(values, items[rows], headings).loc[items]
+
+
+def _only_counts(table: Table, column: int, item_column: int) -> bool:
+    """Whole numbers, each once, under a heading for those or in rising order ahead of the items."""
+    cells, heading = table.body.cells[:, column], table.headings[column]
+    if not all(map(str.isdecimal, cells)) or len(set(cells)) < len(cells):
+        return False
+    if COUNTS_ROWS.fullmatch(heading) or heading_key(heading) in _NUMBERS_ITEMS:
+        return True
+    return column < item_column and bool((np.diff(cells.astype(float)) > 0).all())
 
 
 def _is_matrix(values: np.ndarray) -> bool:

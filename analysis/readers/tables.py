@@ -16,7 +16,8 @@ from analysis.readers.workbooks import Workbook
 from analysis.wording import listing
 
 Source: TypeAlias = str | Path | pd.DataFrame
-_UNREAD = (".xls", ".ods", ".numbers", ".sav", ".dta", ".npz", ".zip", ".parquet", ".feather", ".rds", ".rda", ".rdata")
+_OF_OTHER_PROGRAMS = (".xls", ".ods", ".numbers", ".sav", ".dta", ".rds", ".rda", ".rdata", ".mat")
+_UNREAD = (*_OF_OTHER_PROGRAMS, ".npy", ".npz", ".zip", ".parquet", ".feather")
 
 
 def is_workbook(source: Source) -> bool:

@@ -1,5 +1,6 @@
 """Sentences on how groups and raters differ."""
 
+from math import comb
 from typing import Any
 
 import numpy as np
@@ -22,11 +23,15 @@ def comparison(groups: pd.DataFrame, stretches: pd.DataFrame, positions: pd.Data
     if not len(groups):
         return ["The groups cannot be compared: without the flagged raters, only one of them has two raters."]
     found = differing(groups).sort_values("p_value", kind="stable")
+    too_few = groups[[_least_p(row) * len(groups) > SIGNIFICANT for row in groups.itertuples()]]
+    if len(too_few) == len(groups) and not len(found):
+        return [f"The groups have too few raters for any difference to be shown at p ≤ {SIGNIFICANT}."]
     if len(groups) == 1 and not len(found):
         row = groups.iloc[0]
         return [
             f"No difference between the groups {row['group_a']} and {row['group_b']} is shown"
-            f" ({p_value(row['p_value'], SIGNIFICANT)}). A small one could have been missed."
+            f" ({p_value(row['p_value'], SIGNIFICANT)}). One could have been missed, above all if they judged"
+            " different pairs."
         ]
     sentences = []
     if len(groups) > 1:
@@ -39,6 +44,11 @@ def comparison(groups: pd.DataFrame, stretches: pd.DataFrame, positions: pd.Data
         if len(first := _first_direction(stretches, row)):
             sentences.append(_stretch(first.iloc[0], _first_direction(positions, row).set_index("item")["position"]))
     return sentences
+
+
+def _least_p(pair: Any) -> float:
+    """Of all deals of the raters, the true one and, for groups of one size, its mirror image are the most extreme."""
+    return (1 + (pair.raters_a == pair.raters_b)) / comb(pair.raters_a + pair.raters_b, pair.raters_a)
 
 
 def _first_direction(table: pd.DataFrame, pair: Any) -> pd.DataFrame:

@@ -19,6 +19,7 @@ from analysis.report.explorer import explorer_data
 from analysis.report.folder import PAGE
 from analysis.report.methods import methods_paragraph
 from analysis.steps.dimensionality import chosen_dimensions, focus_dimensions
+from analysis.steps.held_out import chance_score
 from analysis.steps.spaces import map_dimensions
 from analysis.steps.structure import has_structure, is_trusted
 from analysis.study.model import HOW_TO_ADD, Study
@@ -92,7 +93,9 @@ def _summary(tables: Tables) -> list[str]:
         sentences += groups.comparison(*map(tables.table, ("groups", "stretches", "stretch_positions")))
     if tables.study.predictors:
         scores, tests = tables.table("predictors"), tables.table("predictor_tests")
-        sentences += predictors.winners(scores[scores["group"] == ""], tests, tables.study.task)
+        sentences += predictors.winners(
+            scores[scores["group"] == ""], tests, tables.study.task, chance_score(tables.study)
+        )
     if tables.study.task != RATINGS and (ceiling := tables.table("ceiling"))["lower"].notna().all():
         sentences.append(findings.agreement(ceiling, tables.study.require("judgements")))
     if tables.study.has("raters") and chosen_dimensions(dimensionality):

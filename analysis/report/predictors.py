@@ -7,7 +7,7 @@ from analysis.study.tasks import RATINGS, Task
 from analysis.wording import listing, number, p_value
 
 
-def winners(scores: pd.DataFrame, tests: pd.DataFrame, task: Task) -> list[str]:
+def winners(scores: pd.DataFrame, tests: pd.DataFrame, task: Task, chance: float = 0) -> list[str]:
     """For all raters, and for each group, the best predictor and those that it is shown to beat."""
     sentences = []
     for group, own in scores.dropna(subset=task.measure).groupby("group", sort=False):
@@ -16,6 +16,9 @@ def winners(scores: pd.DataFrame, tests: pd.DataFrame, task: Task) -> list[str]:
         if pd.notna(best["low"]):
             value += f" (95% interval {number(best['low'], 0)} to {number(best['high'], 0)})"
         whose = f"the {task.name} of the group {group}" if group else f"the {task.name}"
+        if best[task.measure] <= chance or best["low"] <= chance:
+            sentences.append(f"No predictor is shown to predict {whose}. “{best['predictor']}” has {value}.")
+            continue
         if len(own) == 1:
             sentences.append(f"The predictor “{best['predictor']}” predicts {whose} with {value}.")
             continue

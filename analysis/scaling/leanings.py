@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from analysis.scaling.flags import CLEAR
 from analysis.scaling.link import fit_link
 
 _LEAST_SLOPE = 0.3  # of the median rater's, so that someone who sees the items otherwise is still heard
@@ -45,6 +46,8 @@ def leaning_of_ratings(rows: Rows, distances: np.ndarray) -> Leaning:
     answers = centred(rows.answer)
     spread = (total(answers**2) + np.mean(answers**2)) / (counts + 1)
     answers /= np.sqrt(spread).clip(min=1e-12)[rows.rater]
+    lead = total(answers * centred(distances)) / np.sqrt(total(centred(distances) ** 2)).clip(min=1e-12)
+    answers *= np.where(lead < -CLEAR, -1, 1)[rows.rater]  # half of the raters may have had the scale backwards
     typical = answers + distances - centred(distances)  # a rater's mean also says how far apart their pairs are
     fitted, slopes = fit_link(distances, 0 * distances, typical, np.ones(len(answers)), _STIFFNESS).at(distances)
     fitted = centred(fitted)

@@ -16,7 +16,8 @@ _APART = 0.2  # as in the fits: no two items are quite the same
 _PRIOR = 1.0  # the precision of an entry of L, which keeps directions without spread from running off
 _ROUNDS = 6
 _LONGEST_STEP = 1.0
-_ROWS_FOR_A_CURVE = 30  # with fewer, a rater's scale is taken to be straight
+_ROWS_PER_PIECE, _MOST_PIECES = 15, 10  # of the curve along which a rater uses the scale
+_NEAREST = 0.02
 
 
 class Evidence(NamedTuple):
@@ -25,6 +26,7 @@ class Evidence(NamedTuple):
     score: np.ndarray  # raters × parameters of L
     information: np.ndarray  # raters × parameters × parameters
     pulls: np.ndarray  # by row: the score for its distance
+    weights: np.ndarray  # by row: the information on it
 
 
 class Stretched(NamedTuple):
@@ -51,6 +53,31 @@ class Stretcher(NamedTuple):
     lean: Callable[[Rows, np.ndarray], Leaning]
     points: np.ndarray  # centred, with a radius of 1
     raters: int
+    misfit: np.ndarray | float = 0.0  # by row: how much farther apart everyone sees the pair than the space has it
+
+    def with_common_misfit(self) -> "Stretcher":
+        """What no space of this size explains would look like a difference, where groups weigh the pairs unequally.
+
+        Each pair's misfit is shrunk by how far different raters agree on misfits at all.
+        """
+        rows, axes = self.rows, self.points.shape[1]
+        pair = np.unique(rows.first.astype(np.int64) * len(self.points) + rows.second, return_inverse=True)[1]
+        cell = np.unique(pair * self.raters + rows.rater, return_inverse=True)[1]
+
+        def between_raters(values: np.ndarray) -> float:
+            return float((np.bincount(pair, values) ** 2).sum() - (np.bincount(cell, values) ** 2).sum())
+
+        misfit, variance = np.zeros(pair.max() + 1), None
+        for _ in range(_ROUNDS):
+            own = self._replace(misfit=misfit[pair])
+            evidence = own.evidence(np.zeros((self.raters, axes, axes)), symmetric_basis(axes)[:0])
+            if variance is None:
+                variance = between_raters(evidence.pulls) / max(between_raters(evidence.weights), 1.0)
+                if variance <= 0:
+                    return self
+            step = variance * np.bincount(pair, evidence.pulls) - misfit
+            misfit = misfit + step / (variance * np.bincount(pair, evidence.weights) + 1)
+        return self._replace(misfit=misfit[pair])
 
     def evidence(self, logs: np.ndarray, basis: np.ndarray) -> Evidence:
         """`logs` has a stretch for each rater."""
@@ -64,15 +91,17 @@ class Stretcher(NamedTuple):
         gaps = self.points[rows.first] - self.points[rows.second]
         for rater, own in spans:
             gaps[own] = gaps[own] @ maps[rater]
-        distances = np.sqrt((gaps**2).sum(axis=1) + _APART**2)
+        lengths = np.sqrt((gaps**2).sum(axis=1) + _APART**2)
+        distances = (lengths + self.misfit).clip(min=_NEAREST)
         leaning = self.lean(rows, distances)
-        flat = basis.reshape(len(basis), -1).T
-        found = Evidence(np.zeros((self.raters, len(basis))), np.zeros((self.raters, *[len(basis)] * 2)), 0 * distances)
+        flat = basis.reshape(len(basis), gaps.shape[1] ** 2).T
+        score, information = np.zeros((self.raters, len(basis))), np.zeros((self.raters, len(basis), len(basis)))
+        beyond_block = 1 - leaning.root**2 / np.bincount(rows.block, leaning.root**2)[rows.block]
+        found = Evidence(score, information, 0 * distances, leaning.gain**2 * beyond_block)
         for rater, own in spans:
             residual, gain, root = (column[own, None] for column in leaning)
-            length = distances[own, None]
-            changes = (gaps[own, :, None] * gaps[own, None, :]).reshape(len(length), -1) @ flat / (2 * length)
-            scale = length ** np.arange(1, 4 if len(length) >= _ROWS_FOR_A_CURVE else 2)
+            changes = (gaps[own, :, None] * gaps[own, None, :]).reshape(len(gain), -1) @ flat / (2 * lengths[own, None])
+            scale = _curves(distances[own])
             columns = _beyond_blocks(np.hstack([gain * scale, gain * changes, residual]), root, rows.block[own])
             of_scale, rest = np.split(columns, [scale.shape[1]], axis=1)
             rest = rest - of_scale @ np.linalg.lstsq(of_scale.T @ of_scale, of_scale.T @ rest, rcond=1e-10)[0]
@@ -107,6 +136,13 @@ class Stretcher(NamedTuple):
 
 def with_prior(information: np.ndarray) -> np.ndarray:
     return information + _PRIOR * np.eye(information.shape[-1])
+
+
+def _curves(distances: np.ndarray) -> np.ndarray:
+    """Columns that add up to any broken line through 0, with as many pieces as these distances can bear."""
+    pieces = np.clip(len(distances) // _ROWS_PER_PIECE, 1, _MOST_PIECES)
+    bends = np.quantile(distances, np.arange(1, pieces) / pieces)
+    return (distances[:, None] - np.r_[0, bends]).clip(min=0)
 
 
 def _beyond_blocks(columns: np.ndarray, root: np.ndarray, block: np.ndarray) -> np.ndarray:

@@ -17,7 +17,6 @@ from analysis.steps.distances import best_baselines
 from analysis.steps.predictors import Predictor, feature_predictors, named_predictors
 from analysis.steps.uncertainty import described, leave_out, predictions
 from analysis.study.model import Study
-from analysis.study.ratings import Ratings
 from analysis.study.tasks import RATINGS
 
 _TESTS = ["group", "predictor_a", "predictor_b", "difference", "p_value"]
@@ -34,8 +33,9 @@ def compare_predictors(
     """Each of the study's predictors as it stands, and each baseline at its best, with 95% intervals and tests.
 
     Both allow for other items and other raters, and `p_value` is corrected over the pairs of predictors. The study's
-    own predictors are also compared within each `group`, which is blank for all raters. For ratings, `spearman` is with
-    the mean matrix and `spearman_by_rater` is the mean over raters: those are the measures of the table `ceiling`.
+    own predictors are also compared within each `group`, which is blank for all raters. There, flagged raters are
+    turned round or left out. For ratings, `spearman` is with the mean matrix and `spearman_by_rater` is the mean over
+    raters: those are the measures of the table `ceiling`.
     `pictures` come from `picture_predictors`, and without them the pixels and networks are left out.
     """
     study = study.under(seed=seed)
@@ -47,7 +47,8 @@ def compare_predictors(
     model = model_of(study)
     parts = [_contest(study, "", model, rows, known)] if len(rows) else []
     for name in sorted(study.groups.dropna().unique()) if study.groups is not None and len(named) else ():
-        if (own := model.of_raters((study.groups == name).to_numpy())) is not None:
+        screened = model.screened()
+        if (own := screened.of_raters((study.groups[screened.raters] == name).to_numpy(), to_fit=False)) is not None:
             parts.append(_contest(study, name, own, named, known))
     if not parts:
         return Contest(pd.DataFrame(columns=["group", "predictor"]), pd.DataFrame(columns=_TESTS))
@@ -63,35 +64,32 @@ def _contest(study: Study, group: str, model: SpaceModel, rows: pd.DataFrame, kn
     table = rows[["predictor", "metric", "weights"]].assign(**{measure: scores})
     table[["low", "high"]] = [jackknife.interval(at, score) for at, score in enumerate(scores)]
     if study.task == RATINGS:
-        table = table.assign(**_spearmans(study, group, model, metrics))
+        table = table.assign(**_spearmans(study, model, metrics))
     table.insert(0, "group", group)
     tests = []
-    for a, b in combinations(np.argsort(-scores, kind="stable"), 2):
+    for a, b in combinations(np.argsort(-scores, kind="stable")[: np.isfinite(scores).sum()], 2):
         tests.append((group, names[a], names[b], scores[a] - scores[b], jackknife.p_value(a, b, scores[a] - scores[b])))
     tested = pd.DataFrame(tests, columns=_TESTS).astype({"difference": float, "p_value": float})
     tested["p_value"] = holm(tested["p_value"].fillna(1).to_numpy())
     return Contest(table.sort_values(measure, ascending=False, kind="stable"), tested)
 
 
-def _spearmans(
-    study: Study, group: str, model: SpaceModel, metrics: list[tuple[Metric, bool]]
-) -> dict[str, np.ndarray]:
+def _spearmans(study: Study, model: SpaceModel, metrics: list[tuple[Metric, bool]]) -> dict[str, np.ndarray]:
     """Blank for fitted weights, which would be scored on the pairs that they were fitted to."""
     plain = [(metric, False) for metric, _ in metrics]
     predicted = predictions(model, plain, stream(study.parameters.seed, "jackknife"))
     columns = {"spearman": [spearman(model.pairs.values, own) for own in predicted]}
     if study.has("raters"):
-        ratings: Ratings = study.require("ratings")
-        if group:
-            ratings = ratings.subset(np.flatnonzero((study.require("groups") == group).to_numpy()[ratings.rater]))
-        columns["spearman_by_rater"] = list(_by_rater(ratings, np.array(predicted)))
+        columns["spearman_by_rater"] = list(_by_rater(model, np.array(predicted)))
     is_fitted = np.array([fitted for _, fitted in metrics])
     return {name: np.where(is_fitted, np.nan, values) for name, values in columns.items()}
 
 
-def _by_rater(ratings: Ratings, predicted: np.ndarray) -> np.ndarray:
+def _by_rater(model: SpaceModel, predicted: np.ndarray) -> np.ndarray:
     """For each row of predictions, the mean of its correlations with each rater's own mean for a pair."""
-    means = pd.Series(ratings.dissimilarities).groupby([ratings.rater, ratings.pair]).mean()
+    rows = model.rows()
+    keys, asked = (own.first.astype(np.int64) * len(model.items) + own.second for own in (model.pairs, rows))
+    means = pd.Series(rows.answer).groupby([rows.rater, np.searchsorted(keys, asked)]).mean()
     pair, values = means.index.get_level_values(1).to_numpy(), means.to_numpy()
     by_rater = means.groupby(level=0).indices.values()
     return (

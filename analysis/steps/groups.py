@@ -97,12 +97,10 @@ def difference_tests(
     model: SpaceModel, group: np.ndarray, points: np.ndarray, permutations: int, seed: int
 ) -> np.ndarray:
     """A p-value for each pair of groups: would their raters stretch the space, or move its items, in the same way?"""
-    stretcher = stretcher_of(model, points)
+    stretcher = stretcher_of(model, points).with_common_misfit()
     axes = points.shape[1]
     evidence = stretcher.evidence(np.zeros((len(group), axes, axes)), symmetric_basis(axes))
-    rows = stretcher.rows
-    gains = model.lean(rows, np.linalg.norm(points[rows.first] - points[rows.second], axis=1)).gain
-    weights = np.bincount(rows.rater, gains**2, len(group))
+    weights = np.bincount(stretcher.rows.rater, evidence.weights, len(group))
     whitened = np.linalg.solve(np.linalg.cholesky(with_prior(evidence.information.sum(axis=0))), evidence.score.T).T
     scores = [stretcher.item_scores(evidence.pulls), *([whitened] if axes > 1 else [])]
     p_values = []

@@ -95,7 +95,7 @@ def leave_out(model: SpaceModel, metrics: list[tuple[Metric, bool]], *, seed: in
 
 
 def _scores(model: SpaceModel, predicted: np.ndarray, is_kept: np.ndarray, of_items: bool) -> list[float]:
-    part = model.sample(is_kept, np.random.default_rng(0)) if of_items else model.of_raters(is_kept)
+    part = model.sample(is_kept, np.random.default_rng(0)) if of_items else model.of_raters(is_kept, to_fit=False)
     if part is None:
         return [np.nan] * len(predicted)
     whole, own = (one.pairs.first.astype(np.int64) * len(model.items) + one.pairs.second for one in (model, part))

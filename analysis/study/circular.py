@@ -6,6 +6,8 @@ import pandas as pd
 from analysis.readers.errors import StudyError, suggestion
 from analysis.readers.names import positions
 
+_LEAST_SPAN = 0.05  # of a turn; radians that are taken for degrees span less
+
 
 def without_circular(
     features: pd.DataFrame | None, periods: dict[str, float]
@@ -21,9 +23,10 @@ def without_circular(
         if at < 0:
             raise StudyError(f"circular: there is no feature {name!r}. {suggestion(name, known)}")
         values = features[known[at]]
-        if (span := values.max(axis=None) - values.min(axis=None)) > 2 * period:
+        if (span := values.max(axis=None) - values.min(axis=None)) > 2 * period or 0 < span < _LEAST_SPAN * period:
             raise StudyError(
-                f"circular: {name!r} spans {span:g}, so {period:g} cannot be a full turn. Give that in its units."
+                f"circular: {name!r} spans {span:g}, so {period:g} cannot be a full turn. Give that in its units, or"
+                " take it out of circular if it does not come round."
             )
         turns = 2 * np.pi * values / period
         angles[known[at]] = np.arctan2(np.sin(turns).mean(axis=1), np.cos(turns).mean(axis=1))

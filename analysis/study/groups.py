@@ -8,6 +8,7 @@ from analysis.readers.reading import Account, Note
 from analysis.wording import counted, listing
 
 MAX_GROUPS = 20
+_NO_GROUP = "a blank or NA"
 
 
 def groups_of(raters: pd.Index, given: pd.Series, source: str | None, account: Account) -> pd.Series | None:
@@ -34,10 +35,11 @@ def groups_of(raters: pd.Index, given: pd.Series, source: str | None, account: A
     if source:
         within_limit(source, groups.nunique(), MAX_GROUPS, "groups")
     if not 1 < groups.nunique() <= MAX_GROUPS:
-        if source or groups.nunique() > 1:
-            account.notes.append(Note.plain(f"No groups are compared. That takes from 2 to {MAX_GROUPS} of them."))
+        if source or groups.nunique() > 1 or 0 < len(groups) < len(raters):
+            why = f"That takes from 2 to {MAX_GROUPS} of them, and {_NO_GROUP} names none."
+            account.notes.append(Note.plain(f"No groups are compared. {why}"))
         return None
     if len(without := raters.difference(groups.index)):
-        shared = f"The comparison of groups leaves out {counted(len(without), 'rater')} without one"
+        shared = f"The comparison of groups leaves out {counted(len(without), 'rater')} without one ({_NO_GROUP})"
         account.notes.append(Note(f"{shared}: {listing(without)}.", f"{shared}."))
     return groups.reindex(raters).rename("group")

@@ -122,10 +122,10 @@ def assemble(settings: Settings, folder: Path, frames: dict[str, pd.DataFrame]) 
         return own.on_items(items, name)
 
     def groups_among(raters: pd.Index) -> pd.Series | None:
-        if settings.raters:
+        named = reading.columns.get("group")
+        if settings.raters and named != "":
             grid = read_grid(sources("raters", [settings.raters])[0], "raters", reading.encoding, settings.raters_sheet)
             return groups_of(raters, parse_raters(grid, reading), grid.source, account)
-        named = reading.columns.get("group")
         return groups_of(raters, pd.Series(account.groups, dtype=object), named and f"The column {named!r}", account)
 
     def predictor(name: str, entry: str | PredictorMatrix) -> Model:

@@ -28,10 +28,24 @@ def load_predictor(
     own = Reading(encoding=reading.encoding, decimal=reading.decimal, columns={"item": reading.columns.get("item")})
     try:
         if are is None:
-            return Model(parse_embedding(read_grid(source, "predictor", own.encoding), items, own, notes), False)
-        return Model(_matrix(source, items, replace(own, ratings_are=are, missing=[], columns={})), True)
+            grid = read_grid(_with_numbered_items(source, items), "predictors", own.encoding)
+            model = Model(parse_embedding(grid, items, own, notes), False)
+        else:
+            model = Model(_matrix(source, items, replace(own, ratings_are=are, missing=[], columns={})), True)
     except StudyError as fault:
         raise StudyError(f"The predictor {name!r}: {str(fault).partition(chr(10))[0]}") from None
+    values = model.values.to_numpy()
+    if not np.ptp(values[np.triu_indices(len(items), 1)] if model.is_matrix else values, axis=0).any():
+        raise StudyError(f"The predictor {name!r} is the same for every item, and so predicts nothing.")
+    return model
+
+
+def _with_numbered_items(source: Source, items: pd.Index) -> Source:
+    """A DataFrame's index of plain numbers names the items, if those are their names."""
+    if not isinstance(source, pd.DataFrame) or source.index.names != [None] or source.index.dtype.kind not in "iu":
+        return source
+    names_items = items.isin(source.index.astype(str)).all()
+    return source.reset_index(names="index", allow_duplicates=True) if names_items else source
 
 
 def _matrix(source: Source, items: pd.Index, reading: Reading) -> pd.DataFrame:
