@@ -59,9 +59,8 @@ def _judged(seen: pd.DataFrame, group: Group, task: str, rng: np.random.Generato
     if group.pairs != (0, 1):
         pairs = np.random.default_rng(0).permutation(np.transpose(np.triu_indices(len(points), 1)))
         own = rng.choice(pairs[slice(*(round(end * len(pairs)) for end in group.pairs))], group.judgements)
-        shown = np.array(
-            [[*pair, min(set(rest) - set(pair), key=list(rest).index)] for pair, rest in zip(own, shown, strict=True)]
-        )
+        third = [next(item for item in rest if item not in pair) for pair, rest in zip(own, shown, strict=True)]
+        shown = np.c_[own, third]
     felt = np.linalg.norm(points[shown[:, 1:]] - points[shown[:, :1]], axis=2)
     felt += rng.normal(scale=group.noise, size=felt.shape)
     if task == "choices":

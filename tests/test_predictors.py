@@ -163,7 +163,7 @@ def test_a_count_of_the_rows_is_neither_a_coordinate_nor_the_item(heading, numbe
     name = (lambda item: item[1:]) if numbered else str
     ratings = FRAMES["ratings"].assign(**{end: FRAMES["ratings"][end].map(name) for end in ("item_a", "item_b")})
     table = TRUTH.rename(index=name)[::-1].rename_axis("stimulus").reset_index()
-    table.rename(columns={"f1": ""}).to_csv(tmp_path / "m.csv", index_label=heading)
+    table.rename(columns={"f1": ""}).assign(kind="stone", remark="").to_csv(tmp_path / "m.csv", index_label=heading)
     study = study_of({"ratings": ratings, "predictors": {"m": tmp_path / "m.csv"}})
     assert study.predictors["m"].values.loc[TRUTH.index.map(name)].to_numpy() == pytest.approx(TRUTH.to_numpy())
     if numbered:

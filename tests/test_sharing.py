@@ -67,7 +67,9 @@ def test_the_page_figures_and_notebooks_name_no_rater_and_no_path(report):
     shared = [report / "index.html", *report.glob("figures/*"), *report.glob("notebooks/*")]
     texts = [text for path in shared for text in unpacked(path.read_bytes())]
     assert [secret for secret in (*SECRETS, str(report.parent), sys.prefix) if secret in "".join(texts)] == []
-    raters = pd.read_csv(io.StringIO(next(text for text in texts if text.startswith("rater,"))))
+    raters = pd.read_csv(
+        io.StringIO(next(text for text in texts if text.startswith("rater,") and "with_others" in text))
+    )
     on_disk = analysis.read_table(report / "tables/raters.csv")
     assert list(on_disk["rater"]) == [f"r{at}@example.org.csv" for at in range(4)]
     assert list(raters["rater"]) == list(on_disk["number"]) == [1, 2, 3, 4]

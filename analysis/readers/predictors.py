@@ -8,7 +8,7 @@ from analysis.readers.errors import StudyError
 from analysis.readers.grid import Grid, Table
 from analysis.readers.item_tables import COUNTS_ROWS, item_table
 from analysis.readers.names import heading_key, positions
-from analysis.readers.numbers import numbers_in
+from analysis.readers.numbers import is_number, numbers_in
 from analysis.readers.reading import Reading
 from analysis.wording import listing
 
@@ -21,11 +21,16 @@ def parse_embedding(grid: Grid, items: pd.Index, reading: Reading, notes: list[s
     refuse_repeats(table, item_column, rows)
     if len(lacking := items.delete(rows)):
         raise StudyError(f"{grid.source} has no row for {listing(lacking)}. A predictor needs every item.")
-    columns = [at for at in range(len(table.headings)) if at != item_column]
-    for at in [at for at in columns if _only_counts(table, at, item_column)]:
-        columns.remove(at)
-        if table.headings[at]:
-            notes.append(f"{grid.source}: the column {table.headings[at]!r} only numbers the rows, and was left out.")
+    columns = []
+    for at, heading in enumerate(table.headings):
+        if at == item_column:
+            continue
+        if not any(map(is_number, table.body.cells[:, at])):
+            notes.append(f"{grid.source}: the column {heading!r} holds no numbers, and was left out.")
+        elif not _only_counts(table, at, item_column):
+            columns.append(at)
+        elif heading:
+            notes.append(f"{grid.source}: the column {heading!r} only numbers the rows, and was left out.")
     headings = [table.headings[at] or f"column {table.body.column_numbers[at]}" for at in columns]
     if not columns:
         raise StudyError(f"{grid.source}: no column of numbers beside the items. Add one for each coordinate.")

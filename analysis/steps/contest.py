@@ -48,7 +48,8 @@ def compare_predictors(
     parts = [_contest(study, "", model, rows, known)] if len(rows) else []
     for name in sorted(study.groups.dropna().unique()) if study.groups is not None and len(named) else ():
         screened = model.screened()
-        if (own := screened.of_raters((study.groups[screened.raters] == name).to_numpy(), to_fit=False)) is not None:
+        is_member = (study.require("groups")[screened.raters] == name).to_numpy()
+        if (own := screened.of_raters(is_member, to_fit=False)) is not None:
             parts.append(_contest(study, name, own, named, known))
     if not parts:
         return Contest(pd.DataFrame(columns=["group", "predictor"]), pd.DataFrame(columns=_TESTS))
