@@ -20,7 +20,6 @@ dependencies:
   - pandas>=2.2
   - papermill>=2.6
   - pillow>=11
-  - plotly>=6
   - pydantic>=2.9
   - rich>=13.9
   - scikit-image>=0.25

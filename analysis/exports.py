@@ -15,7 +15,7 @@ _FORMULA_LIKE = re.compile(r"^(?=[=+\-@'\t\r])")
 _TEXT_COLUMNS = (
     *("item", "rater", "feature", "other_feature", "condition", "group", "variant", "detail", "encoder"),
     *("term", "terms", "published_group"),
-    *("claim", "criterion", "published", "rerun", "held_out", "note", "effect", "flag"),
+    *("claim", "criterion", "published", "rerun", "held_out", "note", "effect", "kind", "flag"),
 )
 
 
@@ -53,7 +53,9 @@ def write_table(table: pd.DataFrame, path: Path) -> None:
 
 def table_bytes(table: pd.DataFrame) -> bytes:
     """CSV in which text that a spreadsheet could run comes after an apostrophe."""
-    return _edit_text(table, _FORMULA_LIKE, "'").to_csv(index=False, lineterminator="\n").encode()
+    headings = [_FORMULA_LIKE.sub("'", str(heading)) for heading in table.columns]
+    numbered = _edit_text(table.set_axis(range(len(headings)), axis=1), _FORMULA_LIKE, "'")
+    return numbered.to_csv(index=False, header=headings, lineterminator="\n").encode()
 
 
 def read_table(path: str | Path) -> pd.DataFrame:
@@ -61,7 +63,7 @@ def read_table(path: str | Path) -> pd.DataFrame:
     blanks = {name: [""] for name in pd.read_csv(path, nrows=0) if name not in _TEXT_COLUMNS}
     texts = dict.fromkeys(_TEXT_COLUMNS, str)
     table = pd.read_csv(path, dtype=texts, keep_default_na=False, na_values=blanks)
-    return _edit_text(table, re.compile("^'"), "")
+    return _edit_text(table, re.compile("^'"), "").rename(columns=lambda heading: heading.removeprefix("'"))
 
 
 def _edit_text(table: pd.DataFrame, pattern: re.Pattern[str], replacement: str) -> pd.DataFrame:

@@ -9,7 +9,7 @@ from analysis.disk import joint_digest
 
 PACKAGE = Path(__file__).resolve().parent
 _LIBRARIES = (
-    "shape-space numpy scipy pandas numba scikit-learn scikit-image pillow matplotlib seaborn plotly torch transformers"
+    "shape-space numpy scipy pandas numba scikit-learn scikit-image pillow matplotlib seaborn torch transformers"
 )
 _WITHOUT_NUMBERS = {"plots", "report", "cli.py", "bundled"}
 

@@ -8,7 +8,8 @@ from typing import Any
 import analysis
 from analysis import cache as caching
 from analysis.parallel import limited_to
-from analysis.steps.dimensionality import chosen_dimensions
+from analysis.steps.dimensionality import chosen_dimensions, focus_dimensions
+from analysis.steps.stability import item_errors
 from analysis.study.model import Study
 from analysis.study.settings import ParametersInForce
 from analysis.study.tasks import CHOICES
@@ -110,6 +111,10 @@ class Tables:
             case "ellipses" | "warm_start_check":
                 if study.has("raters"):
                     return analysis.score_stability(study, table("spaces"), table("refits"))._asdict()
+            case "item_errors":
+                if study.has("raters"):
+                    chosen_space = table("spaces")[focus_dimensions(table("dimensionality"))]
+                    return {name: item_errors(study, chosen_space, table("refits"))}
             case "recovery" | "raters_needed":
                 if study.has("raters") and (chosen := chosen_dimensions(table("dimensionality"))):
                     return analysis.plan_raters(study, chosen)._asdict()

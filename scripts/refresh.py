@@ -19,7 +19,7 @@ def main() -> None:
             for message in executor.messages:
                 print(message)
             shutil.copy(Path(folder, notebook.path.name), notebook.path)
-            for name in ("figures/kappa_with_chance.png", "figures/map_with_directions.png", "tables/claims.csv"):
+            for name in ("figures/kappa_with_chance.png", "figures/plane_with_directions.png", "tables/claims.csv"):
                 if (path := Path(folder, "output", "shapes", name)).exists():
                     shutil.copy(path, HEADLINE)
 

@@ -12,6 +12,7 @@ from matplotlib.colors import to_rgba
 import analysis
 from analysis import plots
 from analysis.steps import lessons
+from analysis.steps.grades import rank_features
 from tests.made import study_of, tables
 from tests.test_terms import corpus
 
@@ -118,6 +119,7 @@ def arguments(tmp_path_factory):
         "tau_curves": (analysis.score_distances(study, spaces),),
         "kappa_curves": (table("directions"),),
         "kappa_with_chance": (table("robustness"),),
+        "feature_ranking": (rank_features(study, table("directions"), table("robustness"), 3),),
         "variant_kappas": (table("variants"),),
         "rating_histograms": (study.ratings.values, study.dissimilarities.to_numpy()),
         "dissimilarity_matrix": (study.dissimilarities.to_numpy(),),

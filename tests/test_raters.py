@@ -9,7 +9,7 @@ import pytest
 
 import analysis
 from analysis.report.methods import methods_paragraph
-from analysis.report.page import opening_cautions
+from analysis.report.opening import opening_cautions
 from benchmarks.ratings import likelihood_fit, simulated_ratings
 from tests.made import shape_space, study_of, tables, write_study
 

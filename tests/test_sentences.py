@@ -10,7 +10,7 @@ import analysis
 from analysis.plots.maps import item_map
 from analysis.report import cautions, findings
 from analysis.report.methods import methods_paragraph
-from analysis.report.page import opening_cautions
+from analysis.report.opening import opening_cautions
 from analysis.steps.arrows import map_arrows
 from analysis.wording import number, p_value
 from benchmarks.calibration import noise_study

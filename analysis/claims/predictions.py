@@ -26,7 +26,7 @@ _OVERLAP_TO_TEST = 5  # overlap can only be low by merit where shuffled labels g
 
 
 class Verdict(NamedTuple):
-    """A row of the claims table. `effect` is the size of the result in a few words."""
+    """A row of the claims table. `effect` is the size of the result in a few words, `kind` that of its test."""
 
     claim: str
     criterion: str
@@ -37,9 +37,10 @@ class Verdict(NamedTuple):
     verdict_held_out: str = NOT_JUDGED
     note: str = ""
     effect: str = ""
+    kind: str = ""
 
     def unjudged(self, reason: str) -> "Verdict":
-        return Verdict(self.claim, self.criterion, self.published, rerun=reason, note=self.note)
+        return Verdict(self.claim, self.criterion, self.published, rerun=reason, note=self.note, kind=self.kind)
 
 
 def judge_predictions(
@@ -94,6 +95,7 @@ def _distance(study: Study, axes: int, structure: pd.Series, score: float) -> Ve
         f" {measure} on held-out {held_out} in {axes}-D is above {bar} (each {_LEVEL})",
         rerun=f"{beside_shuffles(structure, study.task)}, {_p(structure['p_value'], structure['shuffles'])}",
         verdict=_against_chance(structure["p_value"]),
+        kind="dimensionality",
     )
     if pd.isna(score):
         return verdict._replace(held_out=f"too few {held_out} to hold any out")
@@ -111,6 +113,7 @@ def _beyond_baselines(study: Study, axes: int, score: float, baselines: pd.Serie
     verdict = Verdict(
         f"The space predicts dissimilarity better than the {listing(baselines.index)}",
         f"in {axes}-D, {measure} on held-out {held_out} is above the best baseline's ({_LEVEL})",
+        kind="tau",
     )
     if pd.isna(score):
         return verdict.unjudged(f"too few {held_out} to hold any out")
@@ -136,6 +139,7 @@ def _size(axes: int, row: pd.Series) -> Verdict:
         rerun=f"mean distance {size}, against {by_chance} when shuffled, {_p(row['size_p'], row['shuffles'])}",
         verdict=_against_chance(row["size_p"]),
         effect=_change(row["size"] / row["size_shuffled"] if row["size_shuffled"] else 1, "smaller", "larger"),
+        kind="regions",
     )
 
 
@@ -145,7 +149,8 @@ def _overlap(regions: pd.DataFrame) -> Verdict:
     fewer = "fewer items lie inside another category's convex hull"
     testable = regions[regions["overlap_shuffled"] >= _OVERLAP_TO_TEST]
     if not len(testable):
-        return Verdict(claim, f"{fewer} than with shuffled labels", rerun="even shuffled labels hardly overlap")
+        why_not = "even shuffled labels hardly overlap"
+        return Verdict(claim, f"{fewer} than with shuffled labels", rerun=why_not, kind="regions")
     axes, row = testable.index[-1], testable.iloc[-1]
     by_chance = number(row["overlap_shuffled"], row["overlap"], digits=1)
     return Verdict(
@@ -154,6 +159,7 @@ def _overlap(regions: pd.DataFrame) -> Verdict:
         rerun=f"overlap {row['overlap']}, against {by_chance} when shuffled, {_p(row['overlap_p'], row['shuffles'])}",
         verdict=_against_chance(row["overlap_p"]),
         effect=f"{_change(row['overlap'] / row['overlap_shuffled'], 'less', 'more')} in {axes}-D",
+        kind="regions",
     )
 
 
@@ -176,6 +182,7 @@ def _directions(
             verdict=row["grade"],
             note=_opposed_conditions(study.require("features")[name]),
             effect=f"{kappa} {number(row['kappa'], FOUND, 1)}" if row["grade"] != NOT_SHOWN else "",
+            kind="kappa",
         )
         if held_out is not None:
             value = number(held_out[name], FOUND, 1)
@@ -201,6 +208,7 @@ def _circle(row: pd.Series) -> Verdict:
         held_out=f"skill {number(row['skill_held_out'], FOUND, 1)}; {error}",
         verdict_held_out=_grade_held_out(grade, row["skill_held_out"]),
         effect=f"held out, {error}" if grade != NOT_SHOWN else "",
+        kind="circle",
     )
 
 

@@ -6,6 +6,7 @@ import pandas as pd
 
 from analysis.claims.criteria import CannotJudge, Evidence, Finding, decide
 from analysis.claims.predictions import NOT_JUDGED, Verdict, judge_predictions
+from analysis.readers.names import positions
 from analysis.steps.coordinates import name_coordinates
 from analysis.steps.dimensionality import chosen_dimensions
 from analysis.steps.directions import mean_kappas, score_directions
@@ -75,6 +76,7 @@ def judge_claims(
             held_out=second.values,
             verdict_held_out=_VERDICTS[second.holds],
             note=claim.note,
+            kind=claim.kinds[0],
         )
         doubtful = degenerate & claim.dimensions
         rows.append(row.unjudged(f"the space is degenerate in {spans(doubtful)}") if doubtful else row)
@@ -91,6 +93,18 @@ def plainest_claim(study: Study, kappas: pd.DataFrame) -> Claim | None:
     return None
 
 
+def misplaced_items(study: Study, named_coordinates: pd.DataFrame) -> pd.DataFrame:
+    """The items that claims call misplaced, with their values on the feature and their positions along it."""
+    rows = []
+    for test in filter(None, (claim.misplaced for claim in study.claims or ())):
+        own = named_coordinates[named_coordinates["dimensions"] == test.dimensions]
+        own = own[positions(own["feature"].to_numpy(), [test.feature]) == 0]
+        rows += list(own[positions(own["item"].to_numpy(), test.items) >= 0].index)
+    table = named_coordinates.loc[rows]
+    values = study.require("mean_features")
+    return table.assign(rated=[values.loc[row.item, row.feature] for row in table.itertuples()])
+
+
 def _decide(claim: Claim, evidence: Evidence, explain: bool = True) -> Finding:
     try:
         return decide(claim, evidence)
@@ -100,13 +114,13 @@ def _decide(claim: Claim, evidence: Evidence, explain: bool = True) -> Finding:
 
 def _published(study: Study, rerun: Evidence) -> Evidence:
     tables, spaces = study.published.tables, study.published.spaces
-    positions = None
+    along = None
     if spaces and study.has("features"):
         by_svm = study.with_parameters(learner="svm")
-        positions = name_coordinates(by_svm, spaces, score_directions(by_svm, spaces).normals).named_coordinates
+        along = name_coordinates(by_svm, spaces, score_directions(by_svm, spaces).normals).named_coordinates
     return Evidence(
         kappas=mean_kappas(tables["directions"]) if "directions" in tables else None,
-        positions=positions,
+        positions=along,
         ratings=rerun.ratings,
         taus=plain_space_scores(tables["distances"])["tau"] if "distances" in tables else None,
         baselines=best_baselines(tables["distances"])["tau"] if "distances" in tables else None,

@@ -15,6 +15,7 @@ from .hyperplanes import projection as projection
 from .images import gallery as gallery
 from .images import mapping_curves as mapping_curves
 from .images import predicted_coordinates as predicted_coordinates
+from .kappas import feature_ranking as feature_ranking
 from .kappas import kappa_curves as kappa_curves
 from .kappas import kappa_with_chance as kappa_with_chance
 from .kappas import variant_kappas as variant_kappas

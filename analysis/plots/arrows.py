@@ -57,7 +57,7 @@ def draw_arrows(axis: Axes, arrows: pd.DataFrame, columns: list[str], reach: flo
         axis.plot(*np.array([(0, 0), 0.97 * tip]).T, zorder=4, **look)
         head = {"arrowstyle": "-|>", "color": look["color"], "linewidth": look["linewidth"], "shrinkB": 0}
         axis.annotate("", tip, tip - 0.02 * reach * toward, arrowprops=head | {"shrinkA": 0}, zorder=4)
-        label = short(str(name), 24)
+        label = ": ".join(short(words, 24) for words in (str(name), row.get("towards", "")) if words)
         box = _free_box(toward, len(label), taken)
         spot = box[:2] * reach
         found = row["grade"] == HOLDS

@@ -1,18 +1,20 @@
 """Kappa by dimensionality. `published` is a published table of directions, and `stress` marks degenerate spaces."""
 
-import textwrap
 from itertools import cycle
 from typing import Unpack
 
 import pandas as pd
 from matplotlib.axes import Axes
 
-from analysis.plots.canvas import Canvas, Look, panels, plain_text
+from analysis.plots.canvas import WIDE, Canvas, Look, panels, plain_text
 from analysis.plots.fit import mark_degenerate
 from analysis.plots.palette import GREY, PALE
-from analysis.plots.style import GUIDE, MARKERS, PUBLISHED, category_styles, dimension_axis, short
+from analysis.plots.style import GUIDE, MARKERS, PUBLISHED, category_styles, dimension_axis, short, wrapped
 from analysis.steps.directions import mean_kappas
-from analysis.steps.grades import FOUND
+from analysis.steps.grades import FOUND, HOLDS, NOT_SHOWN, WEAK
+
+MOST_RANKED = 40
+_REMARKS = {HOLDS: "", WEAK: " (weak)", NOT_SHOWN: " (not shown)"}
 
 
 @plain_text
@@ -77,6 +79,29 @@ def kappa_with_chance(
 
 
 @plain_text
+def feature_ranking(ranked: pd.DataFrame, most: int = MOST_RANKED, **look: Unpack[Look]) -> Axes:
+    """The table from `rank_features`: a row for each feature, with its kappas in one space beside chance."""
+    shown = ranked[:most]
+    canvas = Canvas((WIDE, 1.3 + 0.26 * len(shown)), **look)
+    axis, rows = canvas.ax, range(len(shown))
+    training, held_out = canvas.colours[:2]
+    axis.barh(rows, shown["kappa_chance_95"], 0.7, color=PALE, label="95% of shuffled labels (training items)")
+    if shown["kappa_low"].notna().all():
+        bars = {"color": training, "alpha": 0.3, "linewidth": 5}
+        axis.hlines(rows, shown["kappa_low"], shown["kappa_high"], label="95% over halves of the raters", **bars)
+    axis.plot(shown["kappa"].to_numpy(), rows, "o", color=training, markersize=7, label="on the training items")
+    axis.plot(shown["kappa_held_out"].to_numpy(), rows, "s", color=held_out, markersize=4, label="on held-out items")
+    axis.axvline(FOUND, **GUIDE | {"zorder": 1.5})
+    axis.set_yticks(rows, [short(name, 40) + _REMARKS[grade] for name, grade in shown["grade"].items()])
+    lowest = min(shown["kappa_held_out"].min(), 0)
+    axis.set(xlabel="Cohen's kappa", xlim=(lowest - 0.02, 1.03), ylim=(len(shown) - 0.4, -0.6))
+    if len(shown) < len(ranked):
+        axis.set_title(f"The first {len(shown)} of {len(ranked):,} features")
+    canvas.legend(2)
+    return axis
+
+
+@plain_text
 def variant_kappas(variants: pd.DataFrame, **look: Unpack[Look]) -> list[Axes]:
     """The table `variants`: a panel for each, with the main analysis (the table's first) behind it in a pale line."""
     main, *others = variants["variant"].unique()
@@ -109,6 +134,6 @@ def _kappa_panels(
         axis.axhline(FOUND, **GUIDE)
         dimension_axis(axis, dimensions, "dimensions" if is_lowest else "")
         axis.set(ylim=(min(lowest, 0) - 0.04, 1.07), ylabel="Cohen's kappa" if is_leftmost else "")
-        axis.set_title(textwrap.fill(short(name, 150 // across), 88 // across), fontsize=10 if across == 3 else 8)
+        axis.set_title(wrapped(name, 88 // across), fontsize=10 if across == 3 else 8)
         axis.tick_params(labelsize=9 if across == 3 else 7)
     return canvas, dict(zip(names, canvas.axes, strict=True))

@@ -91,12 +91,12 @@ def _worth_naming(points: np.ndarray, names: Sequence[str]) -> list[int]:
     return [named[at] for at in spread_out(points[named], most)]
 
 
-def place_pictures(axis: Axes, points: np.ndarray, paths: Sequence[Path]) -> int:
-    """Draw the pictures that fit without covering each other. Returns how many."""
+def place_pictures(axis: Axes, points: np.ndarray, paths: Sequence[Path], frames: Sequence[Any]) -> int:
+    """Draw the pictures that fit without covering each other, each in a frame of its colour. Returns how many."""
     on_paper = axis.transData.transform(points) * 72 / axis.figure.dpi
     chosen = spread_out(on_paper, len(points), _THUMBNAIL_POINTS * 0.95)
     for at in chosen:
         thumbnail = OffsetImage(np.asarray(open_picture(paths[at], 64)), zoom=_THUMBNAIL_POINTS / 64)
-        frame = {"edgecolor": GREY, "linewidth": 0.3}
+        frame = {"edgecolor": frames[at], "linewidth": 0.3 if frames[at] == GREY else 1.2}
         axis.add_artist(AnnotationBbox(thumbnail, points[at], pad=0.08, bboxprops=frame, zorder=3)).set_in_layout(False)
     return len(chosen)

@@ -16,7 +16,7 @@ from scipy.stats import chi2
 from analysis.plots.arrows import draw_arrows, draw_key
 from analysis.plots.canvas import Canvas, Look, plain_text
 from analysis.plots.labels import FEW_ITEMS, names_in_depth, place_names, place_pictures, spread_out
-from analysis.plots.palette import GREY
+from analysis.plots.palette import COLOURS, GREY
 from analysis.plots.style import GUIDE, category_styles, short
 from analysis.plots.views import as_frame, axis_label, chosen_axes, per_item
 from analysis.wording import listing
@@ -59,7 +59,7 @@ def item_map(
     arrows : the table of `map_arrows` for this space and these axes
     arrow_key : explain the arrows below the map, and name the features that have none
     ellipses : the table `ellipses`, which is for the first two axes
-    pictures : each item's picture file, to show in place of its name
+    pictures : each item's picture file, to show in place of its dot and name, as far as there is room
     degenerate : say so in the title
     ax, figsize, colors : as for every plot. `colors` may also be a dict by category.
     """
@@ -80,9 +80,14 @@ def item_map(
     if len(axes) == 1:
         points = np.c_[points, np.zeros(len(points))]
 
+    if pictures and not hulls and categories is not None and categories.nunique() > len(COLOURS):
+        categories = None  # a frame has only its colour to tell a category by
     size = (7.8 if categories is None else 9, 7.6)
     canvas, styles = _scatter(points, categories, size, marker_size, look)
     axis = canvas.ax
+    if pictures:  # beside pictures, a dot could be taken for one more
+        for dots in axis.collections:
+            dots.set_visible(False)
     axis.set(**{f"{letter}label": axis_label(space, at) for letter, at in zip("xyz", axes, strict=False)})
     heading = _title(space.shape[1], axes, degenerate)
     axis.set_title(heading if title is None else title)
@@ -105,7 +110,8 @@ def item_map(
             draw_key(canvas, arrows)
         canvas.settle()
         if pictures:
-            shown = place_pictures(axis, points, [pictures[item] for item in space.index])
+            frames = _item_colours(categories, styles, GREY, len(points))
+            shown = place_pictures(axis, points, [pictures[item] for item in space.index], frames)
         else:
             shown = place_names(axis, points, names, lines, font_size)
     if shown < (len(points) if pictures else np.count_nonzero(names)):

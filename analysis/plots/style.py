@@ -1,5 +1,6 @@
 """One colour-blind-safe look for every figure."""
 
+import re
 from collections.abc import Iterable, Sequence
 from itertools import cycle
 from typing import Any
@@ -64,3 +65,11 @@ def short(name: object, longest: int = _LONGEST_LABEL) -> str:
         return text
     tail = longest // 3
     return text[: longest - tail - 1].rstrip() + "…" + text[-tail:]
+
+
+def wrapped(name: str, width: int) -> str:
+    """On two lines at most, broken only after a space, a hyphen or an underscore."""
+    if len(name) <= width:
+        return name
+    cut = max((gap.end() for gap in re.finditer(r"[ _-]", name[: width + 1])), default=0)
+    return f"{name[:cut].rstrip()}\n{short(name[cut:], width)}" if cut else short(name, width)

@@ -23,9 +23,11 @@ def term_kappas(terms: pd.DataFrame, **look: Unpack[Look]) -> Axes:
     axis.scatter("kappa", "kappa_held_out", data=others, color=GREY, marker="x", label="not selected", **dots)
     dots |= {"color": canvas.colours[0]}
     axis.scatter("kappa", "kappa_held_out", data=selected, label="selected by the fair kappa", **dots)
-    axis.axvline(PUBLISHED_TO_LEAD, color=canvas.colours[1], linestyle="--", linewidth=1, label="the published cut-off")
+    axis.axvline(
+        PUBLISHED_TO_LEAD, color=canvas.colours[1], linestyle="--", linewidth=1, label="Derrac and Schockaert's cut-off"
+    )
     axis.axhline(0, **GUIDE)
-    axis.set(xlabel="published kappa", ylabel="fair kappa")
+    axis.set(xlabel="Derrac and Schockaert's kappa", ylabel="fair kappa")
     axis.margins(0.08)
     canvas.legend()
     canvas.settle()
@@ -54,7 +56,14 @@ def term_sweep(sweep: pd.DataFrame, **look: Unpack[Look]) -> list[Axes]:
     fair, published = canvas.colours[:2]
     for axis, column, title in zip(canvas.axes, ("selected", "groups"), ("Terms selected", "Groups"), strict=True):
         axis.plot("dimensions", column, "o-", data=sweep, color=fair, label="fair rule")
-        axis.plot("dimensions", f"published_{column}", "s--", data=sweep, color=published, label="published rule")
+        axis.plot(
+            "dimensions",
+            f"published_{column}",
+            "s--",
+            data=sweep,
+            color=published,
+            label="Derrac and Schockaert's rule",
+        )
         axis.set(title=title, xlabel="dimensions", xticks=sweep["dimensions"], ylim=(0, None))
     canvas.legend()
     return canvas.axes

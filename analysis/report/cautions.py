@@ -69,6 +69,14 @@ def none_flagged(study: Study) -> str:
     return f"No rater is flagged as {', '.join(first)} or {last}."
 
 
+def flags_in_short(flags: pd.Series, study: Study) -> str:
+    """From the flag of each flagged rater."""
+    deeds, counts = _DEEDS[study.task], flags.value_counts()
+    if len(counts) == 1:
+        return f"{'That rater' if len(flags) == 1 else 'They'} {deeds[counts.index[0]]}."
+    return f"Of those, {'; '.join(f'{counts[flag]:,} {deed}' for flag, deed in deeds.items() if flag in counts)}."
+
+
 def flagged_raters(raters: pd.DataFrame | None, study: Study) -> str:
     """By number, since a page names no rater."""
     if raters is None or not len(flagged := raters[raters["flag"] != ""]):

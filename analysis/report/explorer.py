@@ -1,84 +1,101 @@
 """The data behind the page's explorer."""
 
+import io
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from analysis.plots.palette import COLOURS
+from analysis.readers.pictures import open_picture
+from analysis.report.downloads import address
+from analysis.report.neighbours import NEIGHBOURS, nearest_by_judgement
 from analysis.steps.arrows import graded_arrows
 from analysis.steps.dimensionality import focus_dimensions
 from analysis.steps.grades import FOUND, HOLDS
-from analysis.steps.spaces import set_apart
+from analysis.steps.spaces import axis_names, set_apart
 from analysis.steps.structure import is_trusted
 from analysis.study.model import Study
 from analysis.tables import Tables
 
-_NEIGHBOURS = 8
-_MOST_GROUPS = 30
+_LEADING_GROUPS = 30
+_MANY_PICTURES = 500
 
 
 def explorer_data(tables: Tables) -> dict[str, Any]:
     study = tables.study
-    categories = study.categories
+    categories, features = study.categories, study.mean_features
     if study.judgements:
-        spaces, stress = tables.table("spaces"), tables.table("stress")
-        degenerate = set(stress.loc[stress["degenerate"], "dimensions"])
-        directions = {axes: _rated_directions(tables, axes) for axes in spaces} if study.has("features") else {}
         first = focus_dimensions(tables.table("dimensionality"))
+        spaces = [_judged_space(tables, space, axes == first) for axes, space in tables.table("spaces").items()]
     else:
-        spaces = tables.table("term_spaces")
-        degenerate = set()
-        first = max(spaces)
-        groups = tables.table("term_groups").set_index("group")[spaces[first].columns][:_MOST_GROUPS]
-        directions = {first: groups.assign(grade=HOLDS)}  # each passed the test against decoys
+        first = max(tables.table("term_spaces"))
+        spaces = [_space(space) for space in tables.table("term_spaces").values()]
+        spaces[-1]["directions"] = _term_directions(tables, first)
+    side = 96 if len(study.items) <= _MANY_PICTURES else 56
     return {
         "items": list(study.items),
+        "pictures": [_thumbnail(study.images[item], side) for item in study.items] if study.images else None,
         "categories": None if categories is None else list(categories.fillna("(none)")),
-        "features": _colourings(study, spaces[first], directions.get(first)),
-        "spaces": [
-            {
-                "dimensions": axes,
-                "degenerate": axes in degenerate,
-                "points": _listed(space),
-                "directions": _entries(directions[axes], space) if axes in directions else [],
-            }
-            for axes, space in spaces.items()
-        ],
+        "features": [] if features is None else [_feature(study, *one) for one in features.items()],
+        "spaces": spaces,
         "apart": np.flatnonzero(set_apart(study, tables.table("item_stress"))).tolist(),
         "first": first,
         "fromTexts": study.documents is not None,
         "bar": FOUND,
-        "neighbours": _neighbours(study.dissimilarities.to_numpy()),
+        "judged": nearest_by_judgement(study),
+        "listed": NEIGHBOURS,
         "colours": COLOURS,
         "simulated": study.simulated,
     }
 
 
-def _rated_directions(tables: Tables, axes: int) -> pd.DataFrame:
-    trusted = is_trusted(tables.table("stress"), tables.table("structure"), axes)
-    return graded_arrows(tables.study, tables.table("directions"), tables.table("normals"), axes, trusted)
+def _space(space: pd.DataFrame) -> dict[str, Any]:
+    return {"dimensions": space.shape[1], "points": _listed(space), "directions": [], "groups": []}
 
 
-def _entries(directions: pd.DataFrame, space: pd.DataFrame) -> list[tuple[str, list[float | None], str]]:
-    return list(zip(directions.index, _listed(directions[space.columns]), directions["grade"], strict=True))
+def _judged_space(tables: Tables, space: pd.DataFrame, is_chosen: bool) -> dict[str, Any]:
+    study, axes = tables.study, space.shape[1]
+    stress = tables.table("stress")
+    entry = _space(space) | {"degenerate": bool(stress.set_index("dimensions")["degenerate"][axes])}
+    if study.has("features"):
+        trusted = is_trusted(stress, tables.table("structure"), axes)
+        arrows = graded_arrows(study, tables.table("directions"), tables.table("normals"), axes, trusted)
+        entry["directions"] = [
+            {"name": name, "vector": vector, "grade": grade, "ends": study.ends(name), "leads": True}
+            for name, vector, grade in zip(arrows.index, _listed(arrows[space.columns]), arrows["grade"], strict=True)
+        ]
+    if is_chosen and (errors := tables.table("item_errors")) is not None:
+        entry["errors"] = _listed(errors.reshape(len(space), -1))
+    if (own := tables.table("group_spaces")) is not None and list(own.columns[2:]) == list(space.columns):
+        entry["groups"] = [
+            {"name": name, "points": _listed(rows.set_index("item").loc[space.index, space.columns])}
+            for name, rows in own.groupby("group", sort=False)
+        ]
+    return entry
 
 
-def _colourings(study: Study, space: pd.DataFrame, directions: pd.DataFrame | None) -> list[tuple[str, list[Any]]]:
-    """The rated features, or failing those the positions along the directions."""
-    if (values := study.mean_features) is None:
-        values = space.iloc[:, :0] if directions is None else space @ directions[space.columns].T
-    return list(zip(values.columns, _listed(values.T), strict=True))
+def _term_directions(tables: Tables, axes: int) -> list[dict[str, Any]]:
+    """Every selected term, the best first. Those that lead a group are drawn without being asked for."""
+    terms = tables.table("terms")
+    names = terms.loc[terms["selected"], "term"]
+    vectors = _listed(tables.table("term_normals").set_index("term").loc[names, axis_names(axes)])
+    leading = set(tables.table("term_groups")["group"][:_LEADING_GROUPS])
+    return [
+        {"name": name, "vector": vector, "grade": HOLDS, "ends": ("", ""), "leads": name in leading}
+        for name, vector in zip(names, vectors, strict=True)
+    ]
 
 
-def _listed(table: pd.DataFrame) -> list[list[float | None]]:
-    return [[None if np.isnan(value) else float(f"{value:.4g}") for value in row] for row in table.to_numpy(float)]
+def _feature(study: Study, name: str, values: pd.Series) -> dict[str, Any]:
+    return {"name": name, "values": _listed([values])[0], "ends": study.ends(name)}
 
 
-def _neighbours(dissimilarities: np.ndarray) -> list[list[tuple[int, float]]]:
-    nearest = []
-    for item, row in enumerate(dissimilarities):
-        order = np.argsort(row, kind="stable")[: _NEIGHBOURS + 1]  # missing pairs sort last
-        others = [int(other) for other in order if other != item and not np.isnan(row[other])]
-        nearest.append([(other, float(f"{row[other]:.3g}")) for other in others[:_NEIGHBOURS]])
-    return nearest
+def _thumbnail(path: Path, side: int) -> str:
+    open_picture(path, side).save(content := io.BytesIO(), "WEBP", quality=75)
+    return address(content.getvalue(), "image/webp")
+
+
+def _listed(table: Any) -> list[list[float | None]]:
+    return [[None if np.isnan(value) else float(f"{value:.4g}") for value in row] for row in np.asarray(table, float)]

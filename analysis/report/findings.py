@@ -1,6 +1,7 @@
 """Sentences built from the tables, for the notebooks and for the top of the page."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -110,7 +111,7 @@ def scoring_check(check: Check, what: str) -> str:
 
 
 def arrow_rule(study: Study) -> str:
-    return f"In this study, an arrow needs a trend_p of at most {chance_level(study.claims)}."
+    return f"In this study, an arrow needs a trend with a p-value of at most {chance_level(study.claims)}."
 
 
 def dimensionality(table: pd.DataFrame, structure: pd.DataFrame, task: Task = RATINGS) -> str:
@@ -209,8 +210,8 @@ def published_size(regions: pd.DataFrame) -> str:
     return text
 
 
-def verdicts(claims: pd.DataFrame, study: Study) -> list[tuple[str, list[str]]]:
-    """The claims with their sizes, grouped under what became of them."""
+def verdicts(claims: pd.DataFrame, study: Study) -> list[tuple[str, list[Any]]]:
+    """The rows of the claims, grouped under what became of them."""
     first = "Reproduces" if study.claims and study.published.tables else "Holds in sample"
     weak = f"Weak (above chance, but kappa is below {FOUND})"
     headings = {
@@ -227,12 +228,14 @@ def verdicts(claims: pd.DataFrame, study: Study) -> list[tuple[str, list[str]]]:
         **{("not shown", other): "Not shown by these data" for other in ("not shown", "not judged")},
         ("not judged", "not judged"): "Cannot be judged by this run",
     }
-    groups: dict[str, list[str]] = {heading: [] for heading in headings.values()}
+    groups: dict[str, list[Any]] = {heading: [] for heading in headings.values()}
     for row in claims.itertuples():
-        groups[headings[row.verdict, row.verdict_held_out]].append(
-            f"{row.claim} ({row.effect})" if row.effect else row.claim
-        )
-    return [(heading, names) for heading, names in groups.items() if names]
+        groups[headings[row.verdict, row.verdict_held_out]].append(row)
+    return [(heading, rows) for heading, rows in groups.items() if rows]
+
+
+def claim_with_effect(row: Any) -> str:
+    return f"{row.claim} ({row.effect})" if row.effect else row.claim
 
 
 def beyond_baselines(study: Study, spaces: pd.DataFrame, baselines: pd.DataFrame, stress: pd.DataFrame) -> str:
@@ -322,8 +325,8 @@ def terms(table: pd.DataFrame, groups: pd.DataFrame, rate: float) -> list[str]:
         f"They form {len(groups)} groups, led by {listing(groups['group'][:6])}."
         if len(groups)
         else "The test needs some hundreds of documents to have power. A lower min_documents scores more terms.",
-        f"The published rule selects {published.sum():,} terms,"
-        f" of which {(published & ~fair).sum():,} fail the fair test.",
+        f"The rule of Derrac and Schockaert (2015) selects {published.sum():,} terms,"
+        f" of which {(published & ~fair).sum():,} fail this stricter test.",
     ]
 
 

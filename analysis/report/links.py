@@ -21,9 +21,14 @@ def for_copies(notebook: nbformat.NotebookNode, beside: Collection[str], with_do
     _rewrite(notebook, rewritten)
 
 
-def for_page(notebook: nbformat.NotebookNode) -> None:
-    """On the page, each notebook is a section."""
-    _rewrite(notebook, lambda link: f"[{link[1]}](#{link[2].removesuffix('.ipynb')})")
+def for_page(notebook: nbformat.NotebookNode, on_page: Collection[str]) -> None:
+    """On the page, each notebook that ran is a section."""
+
+    def rewritten(link: re.Match[str]) -> str:
+        name = link[2].removesuffix(".ipynb")
+        return f"[{link[1]}](#{name})" if name in on_page else link[1]
+
+    _rewrite(notebook, rewritten)
 
 
 def _rewrite(notebook: nbformat.NotebookNode, rewritten: Callable[[re.Match[str]], str]) -> None:

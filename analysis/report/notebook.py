@@ -52,10 +52,14 @@ class NotebookRun(Run):
         if text := " ".join(filter(None, sentences)):
             showing.show_text(text)
 
+    def skip(self, sentence: str) -> None:
+        """Say why a section has nothing to show. The page then leaves the section out."""
+        showing.show_skip(sentence)
+
     def has(self, part: str) -> bool:
         """Whether the study has a part. If not, says in one line how to add it."""
         if not self.study.has(part):
-            self.say(f"Skipped. To get this part, add {HOW_TO_ADD[part]}.")
+            self.skip(f"Skipped. To get this part, add {HOW_TO_ADD[part]}.")
         return self.study.has(part)
 
     def compare(self, what: str, worked: Any, in_table: Any, why_not: str = "") -> None:
@@ -69,13 +73,26 @@ class NotebookRun(Run):
             why_not = f"If a setting has changed since the cells above were run, run them again. {why_not}"
         self.say(findings.worked_beside_table(what, worked, in_table, why_not))
 
-    def show_table(self, table: pd.DataFrame | pd.Series, digits: int = 2, marks: Sequence[float] = ()) -> None:
-        """Round and show a table, but round no number onto one of `marks`. An index without a name is left out."""
-        showing.show_table(pd.DataFrame(table), digits, marks, self.study.simulated)
+    def show_table(
+        self,
+        table: pd.DataFrame | pd.Series,
+        name: str = "",
+        caption: str = "",
+        *,
+        digits: int = 2,
+        marks: Sequence[float] = (),
+        rows: int = showing.MOST_ROWS,
+    ) -> None:
+        """Show the first `rows` of a table, and save all as shown/NAME.csv. An index without a name is left out.
 
-    def show_figure(self, drawn: Any, name: str) -> None:
+        Numbers are rounded to `digits`, but never onto one of `marks`.
+        """
+        label = showing.Label(name, caption, self.study.simulated)
+        showing.show_table(pd.DataFrame(table), label, digits, marks, rows, self.output / "shown")
+
+    def show_figure(self, drawn: Any, name: str, caption: str = "") -> None:
         """Show what a plot function returned, or any matplotlib figure, and save it as figures/NAME.png and .svg."""
-        showing.show_figure(drawn, name, self.output / "figures", self.study.simulated)
+        showing.show_figure(drawn, showing.Label(name, caption, self.study.simulated), self.output / "figures")
 
     def before_cell(self, _: object = None) -> None:
         """Look at the study's files too, which would take too long on every use of `study`."""
@@ -158,7 +175,7 @@ def _own_folder(study: Study, toml: Path | None) -> Path:
 def _names_in(study: Study) -> list[str]:
     names = [*study.items, *map("".join, study.classes.columns)]
     names += [variant.name for variant, _ in study.variants or ()]
-    names += list(study.predictors or ())
+    names += [*(study.predictors or ()), *(own.high + own.low for own in study.descriptions.values())]
     if study.groups is not None:
         names += list(study.groups.dropna().unique())
     if study.documents:

@@ -45,5 +45,7 @@ def ceilings(ceiling: pd.DataFrame | None, task: Task) -> str:
     ends = f"between {lower} and {upper}"
     if task != RATINGS:
         return f"The ceiling for {task.measure} is {ends}."
-    of_means = f", and that for spearman is {number(row['mean_matrix'], 0, 1)}" if row["reliability"] > 0 else ""
-    return f"For all raters, the ceiling for spearman_by_rater is {ends}{of_means}. Tau runs lower, and has none here."
+    of_means = (
+        f", and that with the mean matrix is {number(row['mean_matrix'], 0, 1)}" if row["reliability"] > 0 else ""
+    )
+    return f"For all raters, the ceiling for Spearman by rater is {ends}{of_means}. Tau runs lower, and has none here."

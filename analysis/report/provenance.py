@@ -26,7 +26,8 @@ def origin(toml: Path, settings: Settings, asked: Parameters) -> dict[str, Any]:
     folder = toml.parent
     inputs = input_files(toml, settings)
     inputs += [path for name in asked.encoders or () for path in files_in(folder / name)]
-    code = [*PACKAGE.rglob("*.py"), *PACKAGE.glob("report/templates/*"), *BUNDLED.glob("notebooks/*.ipynb")]
+    templates = (path for path in PACKAGE.glob("report/templates/**/*") if path.is_file())
+    code = [*PACKAGE.rglob("*.py"), *templates, *BUNDLED.glob("notebooks/*.ipynb")]
     return {
         "format": FORMAT,
         "study": settings.title or folder.name,

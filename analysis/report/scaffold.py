@@ -19,6 +19,7 @@ Keys = dict[str, Any]  # a heading under [columns] is keyed like "columns.rating
 _WIDEST_SCALE = 100
 # Each key that is always shown, with an example for when it is not set, and what it means.
 _SHOWN: dict[str, tuple[Any, str]] = {
+    "about": ("Who judged what, and why.", "two or three sentences, with which the page opens"),
     "ratings": ("ratings.csv", "a table, a workbook or a program's file; a glob for one file per rater"),
     "ratings_are": ("similarities", '"similarities" if a high number means alike, else "dissimilarities"'),
     "choices": ("trials.csv", "a row for each trial; a glob for one file per rater"),
@@ -48,6 +49,9 @@ _SHOWN_WITH = {
     "arrangements": {"arrangements"},
 }
 _PARAMETERS = """
+# [descriptions]  # what your features, conditions, groups and predictors mean
+# size = { about = "how large it looks", low = "small", high = "large" }
+
 # [predictors]  # models to set against the judgements: an item column, and then any number of coordinates
 # CIELAB = "lab.csv"
 

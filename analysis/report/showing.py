@@ -1,14 +1,16 @@
 """Sentences, tables and figures as a notebook's output.
 
 Output holds nothing that differs between runs or machines, so that nbval can compare it. A study's names stay text.
+What the page must know of an output stands under `shape_space` in its metadata.
 """
 
 import base64
-import html
 import io
 from collections.abc import Sequence
+from hashlib import sha256
+from html import escape
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -17,46 +19,93 @@ from matplotlib import pyplot
 from matplotlib.figure import Figure
 
 from analysis.disk import write_whole
+from analysis.exports import table_bytes
+from analysis.report.headings import plain_heading
 from analysis.wording import number
 
+MOST_ROWS = 40
+_MOST_COLUMNS = 16  # which still fit a printed page
 _NO_MATHS = "tex2jax_ignore mathjax_ignore"  # JupyterLab would typeset an item called $x$
-_MOST_ROWS = 40
+
+
+class Label(NamedTuple):
+    name: str  # of its file, and of its place on the page
+    caption: str
+    simulated: bool
+
+    def in_full(self, *remarks: str) -> str:
+        return " ".join(filter(None, [self.caption.strip(), "Simulated data." if self.simulated else "", *remarks]))
 
 
 def show_text(text: str) -> None:
-    display({"text/plain": text, "text/html": f'<p class="finding {_NO_MATHS}">{html.escape(text)}</p>'}, raw=True)
+    _show(text, f'<p class="finding {_NO_MATHS}">{escape(text)}</p>')
 
 
-def show_table(table: pd.DataFrame, digits: int, marks: Sequence[float], simulated: bool) -> None:
-    if table.columns.name == "dimensions":
-        table = table.rename(columns=lambda name: f"{name}-D")
-    table = table.reset_index(drop=table.index.names == [None], allow_duplicates=True).rename_axis(columns=None)
-    cells = table[:_MOST_ROWS].astype(object).map(lambda cell: _cell_text(cell, digits, marks))
-    remarks = []
-    if simulated:
-        remarks.append("Simulated data.")
-    if len(table) > _MOST_ROWS:
-        remarks.append(f"{_MOST_ROWS} of {len(table):,} rows.")
-    page = cells.to_html(index=False, border=0) + "".join(f"<small>{remark}</small> " for remark in remarks)
-    text = "\n".join([cells.to_string(index=False), *remarks])
-    display({"text/plain": text, "text/html": f'<div class="scrolls {_NO_MATHS}">{page}</div>'}, raw=True)
+def show_skip(text: str) -> None:
+    """The page leaves out a section that has nothing else to show."""
+    _show(text, f'<p class="{_NO_MATHS}">{escape(text)}</p>', kind="skip")
 
 
-def show_figure(drawn: Any, name: str, folder: Path, simulated: bool) -> None:
+def show_table(table: pd.DataFrame, label: Label, digits: int, marks: Sequence[float], rows: int, folder: Path) -> None:
+    """Show its first rows, and save it whole in `folder`."""
+    headings = _headings(table)
+    table = table.reset_index(drop=table.index.names == [None], allow_duplicates=True)
+    content = table_bytes(table.assign(simulated=True) if label.simulated else table)
+    name = label.name or sha256(content).hexdigest()[:8]
+    write_whole(folder / f"{name}.csv", content)
+
+    cells = table.set_axis(headings, axis=1).iloc[:rows, :_MOST_COLUMNS]
+    cells = cells.astype(object).map(lambda cell: _cell_text(cell, digits, marks))
+    parts = zip(cells.shape, table.shape, ("rows", "columns"), strict=True)
+    cuts = " and ".join(f"{shown} of {whole:,} {what}" for shown, whole, what in parts if shown < whole)
+    caption = label.in_full(cuts and f"The first {cuts} are shown, and {folder.name}/{name}.csv has all.")
+    page = f'<figure class="{_NO_MATHS}"><figcaption>{escape(caption)}</figcaption>{_as_html(cells)}</figure>'
+    text = f"{caption}\n{cells.to_string(index=False)}".lstrip("\n")
+    about = {"caption": label.in_full(cuts and f"The first {cuts} are shown, and the download has all.")}
+    _show(text, page, kind="table", name=name, columns=cells.shape[1], **about)
+
+
+def show_figure(drawn: Any, label: Label, folder: Path) -> None:
     figure = drawn if isinstance(drawn, Figure) else np.ravel(drawn)[0].figure
-    if simulated:
+    if label.simulated:
         figure.text(0.01, 0, "simulated data", ha="left", va="top", fontsize=8, style="italic")
     files = {}
     for kind, metadata in (("png", {"Software": None}), ("svg", {"Date": None})):
         content = io.BytesIO()
-        figure.savefig(content, format=kind, metadata=metadata, bbox_inches="tight" if simulated else None)
+        figure.savefig(content, format=kind, metadata=metadata, bbox_inches="tight" if label.simulated else None)
         figure.set_layout_engine("none")  # once is enough
         files[kind] = content.getvalue()
-        write_whole(folder / f"{name}.{kind}", files[kind])
+        write_whole(folder / f"{label.name}.{kind}", files[kind])
     pyplot.close(figure)  # or the notebook would show it again
-    about = {"width": round(100 * figure.get_figwidth()), "alt": f"Figure: {name.replace('_', ' ')}"}
-    content_by_type = {"text/plain": about["alt"], "image/png": base64.b64encode(files["png"]).decode()}
-    display(content_by_type, metadata={"image/png": about}, raw=True)
+    in_words = f"Figure: {label.name.replace('_', ' ')}"
+    look = {"width": round(100 * figure.get_figwidth()), "alt": label.caption.partition(". ")[0] or in_words}
+    about = {"kind": "figure", "name": label.name, "caption": label.in_full(), **look}
+    content_by_type = {"text/plain": in_words, "image/png": base64.b64encode(files["png"]).decode()}
+    display(content_by_type, metadata={"image/png": look, "shape_space": about}, raw=True)
+    if caption := label.in_full():
+        _show(caption, f'<p class="{_NO_MATHS}"><small>{escape(caption)}</small></p>', kind="caption")
+
+
+def _show(text: str, page: str, **about: Any) -> None:
+    display({"text/plain": text, "text/html": page}, metadata={"shape_space": about} if about else None, raw=True)
+
+
+def _headings(table: pd.DataFrame) -> list[str]:
+    """Columns that have a name of their own, as after a pivot, hold the study's words. Those stay as they are."""
+    if table.columns.name == "dimensions":
+        own = [f"{axes}-D" for axes in table.columns]
+    else:
+        own = list(map(str if table.columns.name else plain_heading, table.columns))
+    return own if table.index.names == [None] else [*(plain_heading(name or "row") for name in table.index.names), *own]
+
+
+def _as_html(cells: pd.DataFrame) -> str:
+    head = "".join(f'<th scope="col">{escape(heading)}</th>' for heading in cells.columns)
+    rows = [
+        f'<tr><th scope="row">{escape(name)}</th>{"".join(f"<td>{escape(cell)}</td>" for cell in rest)}</tr>'
+        for name, *rest in cells.itertuples(index=False, name=None)
+    ]
+    return f"<table><thead><tr>{head}</tr></thead><tbody>{''.join(rows)}</tbody></table>"
 
 
 def _cell_text(cell: Any, digits: int, marks: Sequence[float]) -> str:

@@ -51,7 +51,8 @@ def stage_report(
     _collect(chosen, workspace)
 
     # Only now, so that the kernels need not wait for these imports.
-    from analysis.report.page import opening_cautions, write_page
+    from analysis.report.opening import opening_cautions
+    from analysis.report.page import write_page
     from analysis.steps.spaces import as_fitted
 
     tables = Tables(study, folder.cache, jobs, scheduler)

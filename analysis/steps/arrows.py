@@ -25,7 +25,8 @@ def map_arrows(
     """By feature, the strongest first: its unit direction, scores and grade on the two axes that a map shows.
 
     `space` is the map's dimensionality: by default 2, or the nearest above. `dimensions` are its axes, counted from 1.
-    `correlation` is Pearson's, between the feature and the items' positions along the direction.
+    `correlation` is Pearson's, between the feature and the items' positions along the direction. `towards` is the
+    study's word for the feature's high end, if it describes any.
     """
     shown = space or map_dimensions(spaces)
     if shown > 1 and not (len(set(dimensions)) == 2 and set(dimensions) <= set(range(1, shown + 1))):
@@ -39,6 +40,8 @@ def map_arrows(
     with np.errstate(invalid="ignore", divide="ignore"):  # conditions may cancel out
         table["correlation"] = along.corrwith(pooled_features(usable_features(study))).fillna(0)
     table.loc[table["correlation"] <= 0, "grade"] = NOT_SHOWN
+    if any(words := [study.ends(name)[1] for name in table.index]):
+        table["towards"] = words
     table.attrs["space"] = shown  # so that a map of another space can refuse them
     return table.iloc[np.lexsort((-table["correlation"].round(9), table["grade"].map(GRADES.index)))]
 

@@ -22,5 +22,13 @@ def grade_directions(study: Study, directions: pd.DataFrame, axes: int, model: s
     return table.assign(grade=np.where(beats_chance, strength, NOT_SHOWN))
 
 
+def rank_features(study: Study, directions: pd.DataFrame, robustness: pd.DataFrame, axes: int) -> pd.DataFrame:
+    """By feature, the strongest first: its kappas in one space, averaged over conditions, and its grade."""
+    kappas = ["kappa_held_out", "kappa", "kappa_low", "kappa_high", "kappa_chance_95"]
+    table = robustness[robustness["dimensions"] == axes].groupby("feature")[kappas].mean()
+    table = table.join(grade_directions(study, directions, axes).drop(columns="kappa"))
+    return table.iloc[np.lexsort((-table["kappa_held_out"].round(9), table["grade"].map(GRADES.index)))]
+
+
 def reaches(kappa: Any, mark: float) -> Any:
     return kappa >= mark - ROUNDING

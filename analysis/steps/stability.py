@@ -42,14 +42,25 @@ def measure_stability(
     return Stability(_ellipses(model, refits, space), check)
 
 
-def _ellipses(model: SpaceModel, refits: pd.DataFrame, space: pd.DataFrame) -> pd.DataFrame:
+def item_errors(study: Study, space: pd.DataFrame, refits: pd.DataFrame) -> np.ndarray | None:
+    """The covariances on all axes of one space, if there are resamples."""
+    return item_covariances(model_of(study).screened(), refits, space, shown=space.shape[1]) if len(refits) else None
+
+
+@cached
+def item_covariances(model: SpaceModel, refits: pd.DataFrame, space: pd.DataFrame, *, shown: int) -> np.ndarray:
+    """Items × shown × shown: the covariance of each item's error on the first axes."""
     items, axes = space.shape
-    if not len(refits) or axes == 1:
-        return pd.DataFrame(columns=["item", "var_1", "var_2", "cov"])
     moves = stacked(refits, "warm", axes, items) - space.to_numpy()
     blocks = model.rater_blocks()
     free_raters = len(blocks) - int(np.count_nonzero(np.bincount(blocks) > 1))  # a shared block has its own mean
-    found = raised_to(error_covariances(moves[..., :2], free_raters), model.least_errors(space.to_numpy(), 2))
+    return raised_to(error_covariances(moves[..., :shown], free_raters), model.least_errors(space.to_numpy(), shown))
+
+
+def _ellipses(model: SpaceModel, refits: pd.DataFrame, space: pd.DataFrame) -> pd.DataFrame:
+    if not len(refits) or space.shape[1] == 1:
+        return pd.DataFrame(columns=["item", "var_1", "var_2", "cov"])
+    found = item_covariances(model, refits, space, shown=2)
     return pd.DataFrame({"item": space.index, "var_1": found[:, 0, 0], "var_2": found[:, 1, 1], "cov": found[:, 0, 1]})
 
 

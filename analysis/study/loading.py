@@ -1,6 +1,7 @@
 """A Study, from a study.toml or from tables in memory."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ from analysis.study.boards import load_boards
 from analysis.study.choices import Choices
 from analysis.study.circular import without_circular
 from analysis.study.claims import ClaimsFile
+from analysis.study.descriptions import matched_descriptions
 from analysis.study.groups import groups_of
 from analysis.study.linking import load_ratings
 from analysis.study.locations import locate_study
@@ -169,9 +171,11 @@ def assemble(settings: Settings, folder: Path, frames: dict[str, pd.DataFrame]) 
         asked=settings.parameters,
         folder=folder,
         simulated=settings.simulated,
+        about=settings.about,
         credit=settings.credit,
         why_no_images=settings.why_no_images,
     )
+    study = replace(study, descriptions=matched_descriptions(settings.descriptions, study))
     notes += unused_settings(settings, study.has("features"))
     account.notes += map(Note.plain, notes)
     return study.with_parameters()  # which checks them

@@ -20,7 +20,7 @@ from analysis.study.notes import unused_parameters
 from analysis.study.predictors import Model
 from analysis.study.published import Published
 from analysis.study.ratings import PairValues, Ratings
-from analysis.study.settings import Parameters, ParametersInForce, Variant
+from analysis.study.settings import Description, Parameters, ParametersInForce, Variant
 from analysis.study.sizing import sized_for_documents, sized_for_judgements, usual_method
 from analysis.study.tasks import RATINGS, Task
 
@@ -63,6 +63,8 @@ class Study:
     account: Account = field(default_factory=Account)  # of how the files were read
     folder: Path = Path()  # what a relative path starts from
     simulated: bool = False
+    about: str | None = None
+    descriptions: dict[str, Description] = field(default_factory=dict)  # by name
     credit: str | None = None
     why_no_images: str | None = None
 
@@ -192,6 +194,11 @@ class Study:
         """With its condition, where the study has several."""
         several = self.features is not None and len(self.features.columns.unique("condition")) > 1
         return f"{feature} ({condition})" if several else feature
+
+    def ends(self, feature: str) -> tuple[str, str]:
+        """The words for a feature's low and high end, or blanks."""
+        described = self.descriptions.get(feature)
+        return (described.low, described.high) if described else ("", "")
 
     def has(self, part: str) -> bool:
         """Whether the study can feed a need in `HOW_TO_ADD`."""

@@ -100,7 +100,7 @@ class Section(BaseModel):
             return "It belongs under [columns]."
         if cls is Settings and key in Parameters.model_fields:
             return "It belongs under [parameters]."
-        if cls is not Settings and key in Settings.model_fields:
+        if cls not in (Settings, Description) and key in Settings.model_fields:
             return "It belongs at the top of study.toml, above every [section]."
         return suggestion(key, cls.model_fields)
 
@@ -271,8 +271,28 @@ def _as_predictor(entry: Any) -> Any:
     return validated(PredictorMatrix, entry, "for a matrix") if isinstance(entry, dict) else entry
 
 
+class Description(Section):
+    """What a name stands for. A feature may also have words for its two ends."""
+
+    about: str = ""
+    low: str = ""
+    high: str = ""
+
+    @model_validator(mode="after")
+    def _has_both_ends(self) -> Self:
+        if bool(self.low) != bool(self.high):
+            raise ValueError("give both low and high, or neither")
+        return self
+
+
+def _as_description(entry: Any) -> Any:
+    return {"about": entry} if isinstance(entry, str) else entry
+
+
 class Settings(Judgements):
     title: str | None = None
+    about: str | None = None
+    descriptions: dict[str, Annotated[Description, BeforeValidator(_as_description)]] = Field(default_factory=dict)
     credit: str | None = None
     simulated: bool = False
     documents: str | None = None

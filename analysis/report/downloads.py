@@ -1,0 +1,47 @@
+"""Files as addresses that a page can hold. None names a rater."""
+
+import base64
+import io
+import zipfile
+from pathlib import Path
+
+import pandas as pd
+
+from analysis.exports import read_table, table_bytes
+
+_FONT = b"'DejaVu Sans'"
+_SVG_AT_MOST = 2  # times the size of the PNG
+
+
+def archives(output: Path) -> list[tuple[str, str]]:
+    """The name and the address of each."""
+    downloads = []
+    for name, patterns in (("tables.zip", ("tables/*.csv", "spaces/*.csv")), ("figures.zip", ("figures/*.svg",))):
+        with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
+            for path in sorted(path for pattern in patterns for path in output.glob(pattern)):
+                member = zipfile.ZipInfo(path.relative_to(output).as_posix())
+                archive.writestr(member, without_rater_ids(path), zipfile.ZIP_DEFLATED)
+        downloads.append((name, address(content.getvalue(), "application/zip")))
+    return downloads
+
+
+def figure_file(folder: Path, name: str) -> tuple[str, str]:
+    """A file name and an address. An SVG stays sharp when it is enlarged, but one of very many dots is too large."""
+    svg, png = ((folder / f"{name}.{kind}").read_bytes() for kind in ("svg", "png"))
+    if len(svg) > _SVG_AT_MOST * len(png):
+        return f"{name}.png", address(png, "image/png")
+    return f"{name}.svg", address(svg.replace(_FONT, _FONT + b", Verdana, sans-serif"), "image/svg+xml")
+
+
+def without_rater_ids(path: Path) -> bytes:
+    """A file's content. A table with raters gets their numbers in place of their ids."""
+    content = path.read_bytes()
+    if path.suffix != ".csv" or b"rater" not in content.partition(b"\n")[0].split(b","):
+        return content
+    table = read_table(path)
+    numbers = table.pop("number") if "number" in table else pd.factorize(table["rater"])[0] + 1
+    return table_bytes(table.assign(rater=numbers))
+
+
+def address(content: bytes, kind: str) -> str:
+    return f"data:{kind};base64,{base64.b64encode(content).decode()}"
