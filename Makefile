@@ -16,7 +16,7 @@ export STUDY OUT OUTSIDE
 .DEFAULT_GOAL := help
 .DELETE_ON_ERROR:
 .NOTPARALLEL:
-.PHONY: help report test test-portable test-vision lab lint bench refresh pins
+.PHONY: help report test test-browsers test-portable test-vision lab lint bench refresh pins
 
 help: ## List the targets
 	@grep -E '^[a-z-]+:.*##' Makefile | sed -E 's/:.*## /|/' | awk -F'|' '{printf "make %-15s%s\n", $$1, $$2}'
@@ -27,6 +27,9 @@ report: .venv/has-base ## Write reports/shapes/index.html. Also: STUDY=path OUT=
 test: .venv/has-test ## Run pytest, then every notebook under strict nbval from an empty output folder
 	$(BIN)/pytest --quiet --numprocesses 2 --dist loadfile
 	$(call NBVAL)
+
+test-browsers: .venv/has-test build/axe/installed ## Try the page in Chromium and Firefox; needs their drivers, and npm
+	$(BIN)/pytest --quiet -m browser tests/test_browsers.py
 
 test-portable: .venv/has-test ## Run nbval as another laptop would: generic CPU code, one worker
 	$(call NBVAL,NUMBA_CPU_NAME=generic LOKY_MAX_CPU_COUNT=1)
@@ -62,6 +65,10 @@ $(BIN)/python:
 .venv/has-base .venv/has-test .venv/has-lab: $(PINS) | $(BIN)/python
 	$(BIN)/python $(PIP_INSTALL) --editable ".$(EXTRAS)"
 	@touch .venv/has-base $@
+
+build/axe/installed: Makefile
+	npm install --silent --no-save --ignore-scripts --prefix build/axe axe-core@4.14.1
+	@touch $@
 
 .venv-vision/installed: $(PINS) Makefile requirements/vision.txt
 	$(PYTHON) -m venv .venv-vision

@@ -37,6 +37,7 @@ from .steps.coordinates import name_coordinates as name_coordinates
 from .steps.dimensionality import choose_dimensions as choose_dimensions
 from .steps.directions import score_directions as score_directions
 from .steps.distances import score_distances as score_distances
+from .steps.grades import rank_features as rank_features
 from .steps.groups import compare_groups as compare_groups
 from .steps.held_out import held_out_pairs as held_out_pairs
 from .steps.learners import compare_learners as compare_learners

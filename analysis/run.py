@@ -7,7 +7,7 @@ from analysis.exports import export
 from analysis.study.model import Study
 from analysis.tables import Tables
 
-_NOT_SAVED = {"picture_baselines", "refits", "variant_spaces"}  # steps on the way to other tables
+_NOT_SAVED = {"picture_baselines", "refits", "item_errors", "variant_spaces"}  # steps on the way to other tables
 
 
 class Run(Tables):

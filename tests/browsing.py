@@ -43,11 +43,15 @@ class Reader:
         self.name = name
         self.downloads = downloads
         self.driver = start(name, downloads)
-        self.faults = []
-        self.driver.script.add_javascript_error_handler(lambda entry: self.faults.append(entry.text))
+        self.driver.script.pin("() => addEventListener('error', (fault) => (window.fault = fault.message))")
+
+    def leave(self):
+        fault = self.ask("window.fault")
+        self.driver.get("about:blank")
+        assert not fault, fault
 
     def open(self, address, size=LAPTOP):
-        self.driver.get("about:blank")
+        self.leave()
         viewport = {"width": size[0], "height": size[1]}
         self.driver.browsing_context.set_viewport(context=self.driver.current_window_handle, viewport=viewport)
         self.driver.get(address)

@@ -12,6 +12,8 @@ import analysis
 
 ROOT = Path(__file__).parents[1]
 COMMAND = str(Path(sys.executable).with_name("shape-space"))
+HOSTILE = "</script><b>x"
+NAMES = [HOSTILE, "NA", "007", "$x^$", "=1+1", "_Äpfel", "东京", "a very long name " * 5 + "end", *"abcdefgh"]
 
 
 def shape_space(*arguments, **options):
@@ -53,3 +55,20 @@ def write_study(folder, frames, more=""):
     keys = "".join(f'{key} = "{key}.csv"\n' for key in frames)
     (folder / "study.toml").write_text(f'{keys}ratings_are = "dissimilarities"\n{more}', encoding="utf-8")
     return folder
+
+
+def write_awkward_study(folder):
+    """Its names are such as a page, a figure or a spreadsheet could take for something else."""
+    frames = tables(axes=3, names=NAMES)
+    frames["features"] = frames["features"].rename(columns={"f0": "<i>$size$"})
+    frames["features"]["random"] = np.random.default_rng(1).normal(size=len(NAMES))
+    frames["items"]["category"] = frames["items"]["category"].replace({"x": "<img src=x>"})
+    more = """title = "<u>T"
+        about = "<u>Who"
+        descriptions = { f1 = { about = "<u>what", low = "<u>$a$", high = "<u>$b$" } }
+        [parameters]
+        dimensions = [1, 2, 3]
+        n_init = 16
+        n_permutations = 99
+        n_resamples = 8"""
+    return write_study(folder, frames, more)

@@ -60,6 +60,15 @@ def test_every_code_cell_has_run_and_shows_no_warning(notebook):
 
 
 @EACH_NOTEBOOK
+def test_every_figure_and_table_has_a_caption_and_plain_headings(notebook):
+    for output in (output for cell in cells_of(notebook) for output in cell.outputs):
+        about = output.metadata.get("shape_space", {})
+        if about.get("kind") in ("figure", "table"):
+            assert len(about["caption"].removesuffix("Simulated data.")) > 20, about
+            assert not re.search(r'<th scope="col">[^<]*_', output.data.get("text/html", "")), about
+
+
+@EACH_NOTEBOOK
 def test_a_case_is_worked_in_the_open_and_equals_its_table(notebook):
     texts = [output.data["text/plain"] for cell in cells_of(notebook) for output in cell.outputs]
     comparisons = [text for text in texts if "as worked out above" in text]

@@ -192,7 +192,7 @@ def test_the_page_names_the_task_and_no_rater(task, words, tmp_path):
     done = shape_space("report", tmp_path, "--out", tmp_path / "out")
     assert done.returncode == 0, done.stderr
     page = (tmp_path / "out/index.html").read_text(encoding="utf-8").replace("&#39;", "'")
-    text = re.sub(r"(?s)<(script|details|pre)\b.*?</\1>|<[^>]*>", "", page)
+    text = re.sub(r'(?s)<(script|pre)\b.*?</\1>|<section id="appendix">.*?</section>|<[^>]*>', "", page)
     assert [one for one in words if one not in text] == []
     assert "They differ" not in text
     assert "secret" not in text

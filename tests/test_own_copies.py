@@ -102,7 +102,7 @@ def test_edited_copies_make_the_report_only_when_asked_and_its_settings_make_it_
     for text in (
         ">My remark.<",
         "own, in 02_spaces and 11_outskirts.",
-        "11_outskirts</a>: Who lies far out?",
+        "11 · Who lies far out?</h3>",
         "C = 10)",
     ):
         assert text in page

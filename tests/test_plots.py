@@ -11,6 +11,7 @@ from matplotlib.colors import to_rgba
 
 import analysis
 from analysis import plots
+from analysis.plots.style import wrapped
 from analysis.steps import lessons
 from analysis.steps.grades import rank_features
 from tests.made import study_of, tables
@@ -161,3 +162,12 @@ def test_each_draws_on_the_callers_axes_and_leaves_the_rest_alone(name, argument
     assert (figure.legends, figure.get_supxlabel()) == ([], "")
     assert type(figure.get_layout_engine()).__name__ == "ConstrainedLayoutEngine"
     assert dict(matplotlib.rcParams) == settings
+
+
+def test_a_title_breaks_between_words_and_a_map_of_pictures_has_no_dots():
+    assert wrapped("fragments_angular_rounded", 17) == "fragments_\nangular_rounded"
+    assert wrapped("counterclockwiseness", 12) == "counter…ness"
+    study = analysis.load_study("simulated")
+    axis = plots.item_map(study.mean_features, study.categories, pictures=study.images)
+    assert len(axis.artists) > 20
+    assert not any(dots.get_visible() for dots in axis.collections)

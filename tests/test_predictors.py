@@ -82,7 +82,9 @@ def test_each_group_has_its_own_best_predictor():
     study = analysis.make_study(**entries, predictors={"all": truth, "two": truth[[1, 2]]})
     scores, tests = contest(study)
     assert scores.groupby("group")["predictor"].first()[["a", "b"]].tolist() == ["all", "two"]
-    assert "“two” comes nearest to the ratings of the group b" in " ".join(sentences.winners(scores, tests, study.task))
+    assert "“two” comes nearest to the ratings of the group “b”" in " ".join(
+        sentences.winners(scores, tests, study.task)
+    )
 
 
 def test_pixels_keep_their_colour(tmp_path):
@@ -149,7 +151,7 @@ def test_the_page_opens_with_groups_and_predictors_and_can_be_made_again(tmp_pat
     assert done.returncode == 0, done.stderr
     page = (tmp_path / "out/index.html").read_text(encoding="utf-8")
     opening = page.partition("</header>")[0]
-    assert "The groups a and b see the items differently" in opening
+    assert "The groups “a” and “b” see the items differently" in opening
     assert "the direction of &lt;b&gt;truth&#39;s x" in opening
     assert "It beats “square”" in opening
     assert "<b>truth" not in page

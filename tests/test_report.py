@@ -1,7 +1,9 @@
 """The whole report, through the command, from an installed wheel, and in a browser."""
 
+import base64
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -9,17 +11,13 @@ import time
 import zipfile
 
 import nbformat
-import numpy as np
 import pytest
+from bs4 import BeautifulSoup
 
 import analysis
 from analysis.report.catalogue import Notebook, notebooks
 from analysis.report.execution import Executor
-from tests.made import COMMAND, ROOT, shape_space, tables, write_study
-
-HOSTILE = "</script><b>x"
-NAMES = [HOSTILE, "NA", "007", "$x^$", "=1+1", "_Äpfel", "东京", "a very long name " * 5 + "end", *"abcdefgh"]
-QUICK = "[parameters]\ndimensions = [1, 2, 3]\nn_init = 16\nn_permutations = 99\nn_resamples = 8\n"
+from tests.made import COMMAND, NAMES, ROOT, shape_space, write_awkward_study
 
 
 def contents(folder):
@@ -29,11 +27,7 @@ def contents(folder):
 @pytest.fixture(scope="module")
 def report(tmp_path_factory):
     """Made by two runs at once, through a path that is hard to quote."""
-    frames = tables(axes=3, names=NAMES)
-    frames["features"] = frames["features"].rename(columns={"f0": "<i>$size$"})
-    frames["features"]["random"] = np.random.default_rng(1).normal(size=len(NAMES))
-    frames["items"]["category"] = frames["items"]["category"].replace({"x": "<img src=x>"})
-    study = write_study(tmp_path_factory.mktemp("report") / "mé {and} $you", frames, 'title = "<u>T"\n' + QUICK)
+    study = write_awkward_study(tmp_path_factory.mktemp("report") / "mé {and} $you")
     command = [COMMAND, "report", study, "--out", study / "out"]
     runs = [subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) for _ in range(2)]
     said = [run.communicate()[0] for run in runs]
@@ -115,89 +109,41 @@ def test_a_wheel_runs_a_bare_matrix_from_a_folder_with_its_own_analysis_py(tmp_p
     shape_space("new", ".", "--ratings", "m.txt", "--ratings-are", "dissimilarities", **options)
     result = shape_space("report", ".", "--out", "out", **options)
     assert result.returncode == 0, result.stderr
-    assert (
-        "05_directions was skipped. To get it, add a table with one column" in (tmp_path / "out/index.html").read_text()
-    )
+    assert "in the space?</b> Add a table with one column" in (tmp_path / "out/index.html").read_text()
     written = set(site.rglob("*")) - installed
     assert any(path.suffix == ".nbi" for path in written)  # so it was this copy that ran
     assert all("__pycache__" in path.parts for path in written)
 
 
-@pytest.fixture(scope="module")
-def page(report):
-    from playwright.sync_api import sync_playwright
-
-    if not (chromium := shutil.which("chromium") or shutil.which("google-chrome")):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on the PATH")
-    with sync_playwright() as playwright:
-        quiet = ["--disable-background-networking", "--disable-component-update", "--enable-unsafe-swiftshader"]
-        page, faults = playwright.chromium.launch(executable_path=chromium, args=quiet).new_page(), []
-        page.on("console", lambda message: message.type == "error" and faults.append(message.text))
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on(
-            "request", lambda request: request.url.startswith(("file:", "data:", "blob:")) or faults.append(request.url)
-        )
-        page.goto((report / "index.html").as_uri())
-        page.faults = faults
-        yield page
-
-
-def traces(page):
-    return page.evaluate("document.getElementById('plot').data.map((trace) => trace.meta || trace.type)")
+def test_the_page_leads_with_its_owners_questions_and_has_no_empty_part(report):
+    page = BeautifulSoup((report / "index.html").read_text(encoding="utf-8"), "html.parser")
+    assert [link.text for link in page.select("header dt a")] == [
+        "How many dimensions?",
+        "Which raters stand out?",
+        "Which features are directions?",
+        "Are the categories regions?",
+    ]
+    assert "Not shown: random." in page.header.text
+    chosen = analysis.read_table(report / "tables/dimensionality.csv").query("chosen")["dimensions"].item()
+    assert f"The items in the {chosen}-D space" in page.select_one("#how-many figcaption").text
+    for script in page.select("script, pre"):
+        script.decompose()
+    assert not re.search(r"Skipped|Published|published claims|Circular features|Do the groups differ", page.text)
+    assert "A normal vector" in page.select_one("#appendix details:not([open])").text
+    assert "A normal vector" not in page.select_one("#notebooks").text
 
 
-def test_the_explorer_with_real_clicks(page, report):
-    page.select_option("#dimensions", "3")
-    page.select_option("#axis-y", label="dimension 3")
-    page.check("#show-hulls")
-    assert sorted(trace for trace in traces(page) if trace != "direction") == ["hull"] * 2 + ["scatter"] * 2
-    page.uncheck("#show-directions")
-    page.locator("#plot .point").first.click(force=True)
-    page.wait_for_selector("#by-rating li")
-    page.fill("#find", HOSTILE)
-    space = analysis.read_table(report / "spaces/3D.csv").set_index("item")
-    by_distance = ((space - space.loc[HOSTILE]) ** 2).sum(axis=1).drop(HOSTILE).nsmallest(3)
-    by_rating = analysis.load_study(report.parent).dissimilarities[HOSTILE].drop(HOSTILE).nsmallest(3)
-    assert page.locator("#by-distance button").all_text_contents()[:3] == list(by_distance.index)
-    assert page.locator("#by-rating button").all_text_contents()[:3] == list(by_rating.index)
-    page.select_option("#colour", label="<i>$size$")
-    assert {HOSTILE, "<i>$size$"} <= set(page.locator("#plot text").all_text_contents())
-    page.check("#show-3d")
-    page.wait_for_selector("#plot canvas")
-    box = page.locator("#plot").bounding_box()
-    page.mouse.move(box["x"] + 300, box["y"] + 300)
-    page.mouse.down()
-    page.mouse.move(box["x"] + 420, box["y"] + 330, steps=4)
-    page.mouse.up()
-    assert "scatter3d" in traces(page)
-    page.select_option("#dimensions", "1")
-    assert "scatter" in traces(page)
-    assert page.faults == []
-
-
-def test_the_explorers_lines_show_their_strength_in_the_view(page, report):
-    page.reload()
-    page.select_option("#dimensions", "3")
-    page.select_option("#axis-x", label="f1")
-    page.select_option("#axis-y", label="f2")
-    lines = page.evaluate("document.getElementById('plot').data.filter((trace) => trace.meta === 'direction')")
-    tips = {line["text"][1]: np.array([line["x"][1], line["y"][1]]) for line in lines}
-    assert {"<b>f1</b>", "<b>f2</b>"} <= tips.keys()
-    named = analysis.read_table(report / "tables/named_coordinates.csv").query("dimensions == 3")
-    view = named.pivot(index="item", columns="feature", values="position")[["f1", "f2"]]
-    strength = (view @ tips["<b>f1</b>"]).corr(analysis.load_study(report.parent).mean_features["f1"])
-    assert np.linalg.norm(tips["<b>f1</b>"]) / np.linalg.norm(view, axis=1).max() == pytest.approx(strength, abs=0.002)
-    key = page.locator("#arrow-key").text_content()
-    assert "(not shown to be a direction in this space): random." in key
-    assert len(lines) == 3 or "(too faint along these axes): <i>$size$." in key
-
-
-def test_names_stay_text_and_the_page_fits_a_phone(page):
-    assert page.locator("header h1").text_content() == "<u>T"
-    assert page.locator("u, i, img[src=x]").count() == 0
-    with page.expect_download() as download:
-        page.click("text=tables.zip")
-    assert "spaces/2D.csv" in zipfile.ZipFile(download.value.path()).namelist()
-    page.set_viewport_size({"width": 375, "height": 700})
-    page.wait_for_function("document.documentElement.scrollWidth <= 375")
-    assert page.faults == []
+def test_every_figure_and_table_has_a_caption_of_its_own_and_a_cut_one_says_so(report):
+    page = BeautifulSoup((report / "index.html").read_text(encoding="utf-8"), "html.parser")
+    assert all(one.find_parent("figure") for one in page.select(".chapter img, .chapter table"))
+    captions = [figure.figcaption.contents[1].strip() for figure in page.select(".chapter figure")]
+    assert len(set(captions)) == len(captions) > 40
+    assert min(map(len, captions)) > 20
+    cut = page.select_one("#table-named_coordinates")
+    assert "The first 8 of 16 rows" in cut.figcaption.text
+    assert cut.select_one("a[download]")["href"].endswith(
+        base64.b64encode((report / "shown/named_coordinates.csv").read_bytes()).decode()
+    )
+    assert set(analysis.read_table(report / "shown/named_coordinates.csv")["item"]) == set(NAMES)
+    for row in page.select(".claims tbody tr"):
+        assert [page.find(id=link["href"][1:])["class"] for link in row.td.select("a")] == [["figure"], ["table"]]

@@ -94,7 +94,7 @@ def test_links_on_the_page_and_in_the_executed_notebooks_lead_somewhere(report):
 
 def test_the_page_advises_nothing_that_would_be_refused(report):
     page = html.unescape((report / "index.html").read_text())
-    assert "08_terms was skipped. It is for studies of texts" in page
+    assert 'features = "features.csv"' in page
     assert "documents =" not in page
 
 

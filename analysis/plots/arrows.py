@@ -23,6 +23,7 @@ _LOOKS = {
 }
 _MEANINGS = {HOLDS: f"kappa reaches {FOUND} on this map", WEAK: f"above chance, but kappa is below {FOUND}"}
 _RING = 0.8  # of the map's reach
+_BOLD_WIDTH = 1.3
 _RING_LOOK = {"color": GREY, "linewidth": 0.5, "alpha": 0.6}
 # Ways for a label to dodge others, the shortest first: a turn round the ring, and a step away from it.
 _DETOURS = sorted(product(np.arange(-30, 31) * 0.04, (0.01, 0.065, 0.12)), key=lambda way: abs(way[0]) + way[1])
@@ -58,9 +59,9 @@ def draw_arrows(axis: Axes, arrows: pd.DataFrame, columns: list[str], reach: flo
         head = {"arrowstyle": "-|>", "color": look["color"], "linewidth": look["linewidth"], "shrinkB": 0}
         axis.annotate("", tip, tip - 0.02 * reach * toward, arrowprops=head | {"shrinkA": 0}, zorder=4)
         label = ": ".join(short(words, 24) for words in (str(name), row.get("towards", "")) if words)
-        box = _free_box(toward, len(label), taken)
-        spot = box[:2] * reach
         found = row["grade"] == HOLDS
+        box = _free_box(toward, len(label) * (_BOLD_WIDTH if found else 1), taken)
+        spot = box[:2] * reach
         leader = np.array([tip, _RING * reach * toward, spot])
         axis.plot(*leader.T, color=GREY, linewidth=0.5, linestyle=":", zorder=3.5)
         paper = {"facecolor": "white", "edgecolor": "none", "pad": 1, "alpha": 0.85}
@@ -74,7 +75,7 @@ def draw_arrows(axis: Axes, arrows: pd.DataFrame, columns: list[str], reach: flo
     return lines
 
 
-def _free_box(toward: np.ndarray, characters: int, taken: list[np.ndarray]) -> np.ndarray:
+def _free_box(toward: np.ndarray, characters: float, taken: list[np.ndarray]) -> np.ndarray:
     """A label's centre and half sizes, in units of the reach: the free place outside the ring nearest to its arrow."""
     half = np.array([0.0115 * characters + 0.01, 0.026])
     heading = np.arctan2(toward[1], toward[0])

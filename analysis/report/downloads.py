@@ -6,11 +6,12 @@ import zipfile
 from pathlib import Path
 
 import pandas as pd
+from PIL import Image
 
 from analysis.exports import read_table, table_bytes
 
 _FONT = b"'DejaVu Sans'"
-_SVG_AT_MOST = 2  # times the size of the PNG
+_LARGEST_SVG = 200_000  # bytes
 
 
 def archives(output: Path) -> list[tuple[str, str]]:
@@ -27,10 +28,15 @@ def archives(output: Path) -> list[tuple[str, str]]:
 
 def figure_file(folder: Path, name: str) -> tuple[str, str]:
     """A file name and an address. An SVG stays sharp when it is enlarged, but one of very many dots is too large."""
-    svg, png = ((folder / f"{name}.{kind}").read_bytes() for kind in ("svg", "png"))
-    if len(svg) > _SVG_AT_MOST * len(png):
-        return f"{name}.png", address(png, "image/png")
+    if len(svg := (folder / f"{name}.svg").read_bytes()) > _LARGEST_SVG:
+        with Image.open(folder / f"{name}.png") as picture:
+            return f"{name}.webp", picture_address(picture, quality=90)
     return f"{name}.svg", address(svg.replace(_FONT, _FONT + b", Verdana, sans-serif"), "image/svg+xml")
+
+
+def picture_address(picture: Image.Image, quality: int) -> str:
+    picture.convert("RGB").save(content := io.BytesIO(), "WEBP", quality=quality, method=2)
+    return address(content.getvalue(), "image/webp")
 
 
 def without_rater_ids(path: Path) -> bytes:

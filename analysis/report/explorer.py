@@ -1,7 +1,5 @@
 """The data behind the page's explorer."""
 
-import io
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -9,7 +7,7 @@ import pandas as pd
 
 from analysis.plots.palette import COLOURS
 from analysis.readers.pictures import open_picture
-from analysis.report.downloads import address
+from analysis.report.downloads import picture_address
 from analysis.report.neighbours import NEIGHBOURS, nearest_by_judgement
 from analysis.steps.arrows import graded_arrows
 from analysis.steps.dimensionality import focus_dimensions
@@ -33,10 +31,13 @@ def explorer_data(tables: Tables) -> dict[str, Any]:
         first = max(tables.table("term_spaces"))
         spaces = [_space(space) for space in tables.table("term_spaces").values()]
         spaces[-1]["directions"] = _term_directions(tables, first)
-    side = 96 if len(study.items) <= _MANY_PICTURES else 56
+    pictures = None
+    if study.images:
+        side = 112 if len(study.items) <= _MANY_PICTURES else 56
+        pictures = [picture_address(open_picture(study.images[item], side), quality=75) for item in study.items]
     return {
         "items": list(study.items),
-        "pictures": [_thumbnail(study.images[item], side) for item in study.items] if study.images else None,
+        "pictures": pictures,
         "categories": None if categories is None else list(categories.fillna("(none)")),
         "features": [] if features is None else [_feature(study, *one) for one in features.items()],
         "spaces": spaces,
@@ -90,11 +91,6 @@ def _term_directions(tables: Tables, axes: int) -> list[dict[str, Any]]:
 
 def _feature(study: Study, name: str, values: pd.Series) -> dict[str, Any]:
     return {"name": name, "values": _listed([values])[0], "ends": study.ends(name)}
-
-
-def _thumbnail(path: Path, side: int) -> str:
-    open_picture(path, side).save(content := io.BytesIO(), "WEBP", quality=75)
-    return address(content.getvalue(), "image/webp")
 
 
 def _listed(table: Any) -> list[list[float | None]]:

@@ -336,7 +336,8 @@ def mapping(table: pd.DataFrame, dimensionality: pd.DataFrame) -> str:
     if best["r2_held_out"] <= 0:
         return f"No encoder places a held-out item in {axes}-D from its picture: the best R² is not above 0."
     r2 = number(best["r2_held_out"], 0, 1)
-    return f"From its picture alone, a held-out item is placed in {axes}-D with an R² of {r2} ({best['encoder']})."
+    placed = f"From its picture alone, a held-out item is placed in {axes}-D with an R² of {r2}"
+    return f"{placed}, by the encoder “{best['encoder']}”."
 
 
 def beside_likelihood(by_stress: pd.DataFrame, by_likelihood: pd.DataFrame) -> str:

@@ -29,7 +29,7 @@ def comparison(groups: pd.DataFrame, stretches: pd.DataFrame, positions: pd.Data
     if len(groups) == 1 and not len(found):
         row = groups.iloc[0]
         return [
-            f"No difference between the groups {row['group_a']} and {row['group_b']} is shown"
+            f"No difference between the groups “{row['group_a']}” and “{row['group_b']}” is shown"
             f" ({p_value(row['p_value'], SIGNIFICANT)}). One could have been missed, above all if they judged"
             " different pairs."
         ]
@@ -56,9 +56,8 @@ def _first_direction(table: pd.DataFrame, pair: Any) -> pd.DataFrame:
 
 
 def _difference(row: Any) -> str:
-    sentence = (
-        f"The groups {row.group_a} and {row.group_b} see the items differently ({p_value(row.p_value, SIGNIFICANT)})."
-    )
+    pair = f"“{row.group_a}” and “{row.group_b}”"
+    sentence = f"The groups {pair} see the items differently ({p_value(row.p_value, SIGNIFICANT)})."
     if np.isnan(row.correlation + row.if_alike):
         return sentence
     found, expected = told_apart(row.correlation, row.if_alike)
@@ -73,8 +72,8 @@ def _stretch(row: pd.Series, positions: pd.Series) -> str:
         direction = f"the direction of {row['feature']} (r = {number(abs(row['correlation']), 1)})"
     stretch, low, high = (number(row[column], 1) for column in ("stretch", "low", "high"))
     return (
-        f"Beside the other directions, {direction} counts {stretch} times as much for {row['group_b']} as for"
-        f" {row['group_a']} (95% interval {low} to {high})."
+        f"Beside the other directions, {direction} counts {stretch} times as much for “{row['group_b']}” as for"
+        f" “{row['group_a']}” (95% interval {low} to {high})."
     )
 
 

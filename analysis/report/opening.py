@@ -82,6 +82,8 @@ def glossary(study: Study) -> str:
             "A feature is a direction if it grows along a straight line through the space. Kappa scores that, from 0"
             " for chance to 1."
         )
+    if study.has("images"):
+        sentences.append("R² is the share of variance explained.")
     return " ".join(sentences)
 
 
@@ -133,7 +135,7 @@ def _dimensions(tables: Tables) -> Answer:
     if study.task != RATINGS and (ceiling := tables.table("ceiling"))["lower"].notna().all():
         sentences.append(findings.agreement(ceiling, study.require("judgements")))
     exhibits = ["figure-map_with_directions" if study.has("features") else "figure-map", "figure-dimensionality"]
-    in_short = f"{chosen}." if chosen else "These data do not tell."
+    in_short = f"{counted(chosen, 'dimension')}." if chosen else "These data do not tell."
     more = [cautions.search(stress)]
     return Answer("how-many", "How many dimensions?", in_short, sentences, exhibits, "02_spaces", more)
 
@@ -178,7 +180,7 @@ def _of_verdicts(tables: Tables, kind: str, question: str, exhibits: list[str], 
     claims = tables.table("claims")
     rows = list(claims[claims["kind"] == kind].itertuples())
     holding = sum(row.verdict == HOLDS for row in rows)
-    in_short = "Yes." if holding == len(rows) else "In part."
+    in_short = "More than by chance." if holding == len(rows) else "In part."
     if not any(row.verdict in (HOLDS, WEAK) for row in rows):
         in_short = "That is not shown."
     sentences = [

@@ -15,7 +15,7 @@ def winners(scores: pd.DataFrame, tests: pd.DataFrame, task: Task, chance: float
         value = f"{task.measure_in_full} {number(best[task.measure], 0)}"
         if pd.notna(best["low"]):
             value += f" (95% interval {number(best['low'], 0)} to {number(best['high'], 0)})"
-        whose = f"the {task.name} of the group {group}" if group else f"the {task.name}"
+        whose = f"the {task.name} of the group “{group}”" if group else f"the {task.name}"
         if best[task.measure] <= chance or best["low"] <= chance:
             sentences.append(f"No predictor is shown to predict {whose}. “{best['predictor']}” has {value}.")
             continue

@@ -5,20 +5,18 @@ const placeContents = () => (contents.open = wide.matches);
 wide.addEventListener("change", placeContents);
 placeContents();
 
-function unfold(anchor) {
-  const target = document.getElementById(decodeURIComponent(anchor.slice(1)));
+function unfold(target) {
   for (let fold = target?.closest("details"); fold; fold = fold.parentElement.closest("details")) fold.open = true;
-  return target;
+  target?.scrollIntoView();
 }
 
 document.addEventListener("click", ({ target }) => {
   const link = target.closest("a[href^='#']");
   if (!link) return;
-  unfold(link.hash);
   placeContents();
+  unfold(document.getElementById(link.getAttribute("href").slice(1)));
 });
-addEventListener("hashchange", () => unfold(location.hash));
-unfold(location.hash)?.scrollIntoView();
+for (const event of ["hashchange", "load"]) addEventListener(event, () => unfold(document.querySelector(":target")));
 
 for (const figure of document.querySelectorAll("figure.figure")) {
   const [frame, picture, button] = [".scrolls", "img", ".enlarge"].map((part) => figure.querySelector(part));

@@ -5,6 +5,7 @@ const MOST_NAMES = 120;
 const MOST_TRIES = 600;
 const MOST_REGIONS = 150;
 const PICTURE = 44; // pixels
+const SKEWED = 0.2; // a cosine
 const FAR_GAPS = [8, 18, 30, 45, 65, 90, 120];
 
 const brief = (name) => ([...name].length > 28 ? `${[...name].slice(0, 18).join("")}…${[...name].slice(-9).join("")}` : name);
@@ -163,12 +164,17 @@ function draw(scene) {
   const marked = selected < 0 ? [] : [...new Set([selected, ...byJudgement, ...inSpace])].filter((item) => inView.includes(item));
 
   room.take([width - 70, 20, 140, 40], 2); // the zoom buttons
-  if (data.simulated) layers.text.push(...label(room, [0, 10], "simulated data", { isImportant: true }));
+  const { offsetLeft, offsetWidth: side } = byId("portrait");
+  if (data.pictures && view.item) room.take([offsetLeft + side / 2, side / 2 + 5, side, side], 2);
+  if (data.simulated) layers.text.push(...label(room, [width, height - 10], "simulated data", { isImportant: true }));
   const seen = drawItems(scene, inView, marked, lookOf, room, layers);
   drawAxes(scene, room, layers);
   const arrows = view.directions ? chooseArrows(scene) : { drawn: [], key: [] };
   drawArrows(scene, arrows.drawn, room, layers);
   const key = [...arrows.key, ...drawSurroundings(scene, inView, marked, lookOf, layers)];
+  if (scene.axes.some((axis, at) => scene.axes.slice(at + 1).some(({ vector }) => Math.abs(dot(axis.vector, vector)) > SKEWED))) {
+    key.push("These axes are not at right angles in the space, so the view is skewed.");
+  }
   if (view.pictures && seen.length < inView.length) key.unshift(`${seen.length} of the ${inView.length} items in view have room for their picture. Zoom in for more.`);
 
   const gap = view.pictures ? PICTURE / 2 + 3 : 9;
@@ -188,6 +194,6 @@ function draw(scene) {
     if (layers.text.length < most) layers.text.push(...label(room, spots[item], brief(data.items[item]), { look: "name", gap }));
   }
   const hover = shape("text", { id: "hover", class: "strong" });
-  byId("plot").replaceChildren(...Object.values(layers).map((nodes) => nodes.reduce((group, node) => (group.append(node), group), shape("g", {}))), hover);
+  byId("plot").replaceChildren(...Object.values(layers).map((nodes) => shape("g", {}, ...nodes)), hover);
   return { seen, key };
 }

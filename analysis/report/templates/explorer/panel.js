@@ -37,8 +37,8 @@ function fillPanel({ view, axes: [across], positions }) {
   byId("legend").replaceChildren(...legendOf(view));
   const item = data.items.indexOf(view.item);
   byId("neighbours").hidden = item < 0;
+  byId("portrait").replaceChildren(...(item < 0 ? [] : picture(item, view.item)));
   if (item >= 0) {
-    byId("portrait").replaceChildren(...picture(item, view.item));
     list("by-rating", data.judged.lists[item]);
     list("by-distance", byDistance(view, item).map(([other, distance]) => [other, rounded(distance)]));
   }
