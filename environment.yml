@@ -12,7 +12,7 @@ dependencies:
   - jupyterlab>=4.2
   - lazy-loader>=0.4
   - matplotlib>=3.10
-  - nbconvert>=7.16
+  - nbconvert>=7.16.5
   - nbformat>=5.10
   - numba>=0.62
   - numpy>=2.2
@@ -26,8 +26,7 @@ dependencies:
   - scikit-learn>=1.6
   - scipy>=1.15
   - seaborn>=0.13.2
-  - threadpoolctl>=3.5
-  - typer>=0.15
+  - typer>=0.15.4
   - webencodings>=0.5.1
   - h5py>=3.11
   - pymatreader>=1.1

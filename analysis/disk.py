@@ -1,6 +1,7 @@
 """Writing a file safely, and telling whether files have changed."""
 
 import hashlib
+import os
 import secrets
 from collections.abc import Iterable
 from pathlib import Path
@@ -26,3 +27,11 @@ def joint_digest(paths: Iterable[Path]) -> str:
 def files_in(folder: Path) -> list[Path]:
     """The files directly in a folder, in order. None if there is no such folder."""
     return sorted(path for path in folder.glob("*") if path.is_file())
+
+
+def path_from(start: Path, target: Path) -> Path:
+    """Relative, unless Windows has the two on different drives."""
+    try:
+        return Path(os.path.relpath(target, start))
+    except ValueError:
+        return target.absolute()

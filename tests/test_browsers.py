@@ -87,6 +87,8 @@ def test_the_contents_stay_in_reach_and_a_verdict_leads_to_its_evidence(read, si
     page = read("shapes", size=size)
     page.node(".claims a[href='#table-regions']").click()
     assert is_in_sight(page, "#table-regions")
+    page.driver.back()
+    page.until("!location.hash && document.getElementById('claims').getBoundingClientRect().bottom > 0")
     assert is_in_sight(page, "#contents summary")
     if size == PHONE:
         page.driver.find_element("css selector", "#contents summary").click()
@@ -274,7 +276,7 @@ def test_the_keyboard_keeps_its_place(read):
 
 def test_groups_and_uncertainty(read, reports):
     page = read("simulated", "#explorer?space=2")
-    page.choose("group", "squeezed")
+    page.choose("group", "squeezed (3-D)")
     own = table(reports.simulated, "tables/group_spaces").query("group == 'squeezed'").set_index("item")
     assert page.chosen("dimensions") == "3-D"
     assert on_screen(page)["x"].corr(own["d1"]) > 0.9995

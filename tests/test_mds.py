@@ -1,4 +1,6 @@
+import os
 import pickle
+import platform
 import signal
 import subprocess
 import sys
@@ -214,3 +216,33 @@ def test_ctrl_c_stops_a_long_fit(jobs):
             assert b"KeyboardInterrupt" in process.communicate(timeout=30)[1]  # the fit would take an hour
         finally:
             process.kill()
+
+
+def test_a_large_matrix_with_ties_gives_one_fit_in_any_order_of_rows():
+    rng = np.random.default_rng(0)
+    matrix, order = squareform(pdist(rng.normal(size=(1030, 4))).round()), rng.permutation(1030)
+    one, other = (MDS(3, n_init=1, random_state=0).fit_transform(own) for own in (matrix, matrix[np.ix_(order, order)]))
+    np.testing.assert_allclose(one[order], other, atol=1e-9)
+
+
+GRID = """
+import itertools, sys, numpy as np, pandas as pd, analysis
+from scipy.spatial.distance import pdist, squareform
+cells = list(itertools.product(range(3), repeat=3))
+names, order = list(map(str, cells)), np.random.default_rng(int(sys.argv[1])).permutation(27)
+matrix = pd.DataFrame(squareform(pdist(cells)), names, names).iloc[order, order]
+ratings = matrix.stack().rename_axis(["item_a", "item_b"]).rename("rating").reset_index().query("item_a < item_b")
+fits = [analysis.MDS(3, level=level, n_init=8, random_state=0).fit(matrix) for level in ("ordinal", "interval")]
+fits.append(analysis.RatingMDS(3, ratings_are="dissimilarities", random_state=0).fit(ratings))
+print(*np.ravel([pd.DataFrame(fit.embedding_, fit.labels_).loc[names] for fit in fits]))
+"""
+
+
+def test_a_grid_gets_the_same_axes_with_another_blas_kernel_and_order_of_rows():
+    old_kernel = {"OPENBLAS_CORETYPE": "Nehalem" if platform.machine() == "x86_64" else "ARMV8"}
+    one, other = (
+        np.array(subprocess.check_output([sys.executable, "-c", GRID, seed], env=os.environ | more).split(), float)
+        for seed, more in (("0", {}), ("1", old_kernel))
+    )
+    np.testing.assert_allclose(one[:162], other[:162], atol=1e-6)
+    np.testing.assert_allclose(one, other, atol=0.02)  # the likelihood fit magnifies rounding

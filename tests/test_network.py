@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 import analysis
@@ -26,3 +27,19 @@ def test_a_convolutional_network_from_a_folder(tmp_path):
     assert run.table("mapping").set_index("encoder")["r2_held_out"]["tiny"] > 0.5
     run.table("placer")
     assert study.items[0] in analysis.place_pictures(run.output, study.images[study.items[0]]).nearest.to_numpy()
+
+
+def test_a_network_that_masks_at_random_sees_the_whole_picture_each_time(tmp_path):
+    import transformers
+
+    sizes = {"hidden_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 16}
+    transformers.ViTMAEModel(transformers.ViTMAEConfig(image_size=64, **sizes)).save_pretrained(tmp_path)
+    (tmp_path / "preprocessor_config.json").write_text('{"size": 64}')
+    pictures = list(analysis.load_study("simulated").images.values())[:3]
+    one, other = (np.hstack(analysis.encode_pictures(own, str(tmp_path))) for own in (pictures, pictures[::-1]))
+    np.testing.assert_allclose(one, other[::-1], atol=1e-5)
+
+
+def test_a_timm_model_is_refused_in_words():
+    with pytest.raises(analysis.StudyError, match="timm"):
+        analysis.encode_pictures(list(analysis.load_study("simulated").images.values())[:1], "timm/resnet18.a1_in1k")

@@ -55,3 +55,18 @@ def test_the_next_run_completes_after_a_kill_between_renames(tmp_path, monkeypat
     assert (tmp_path / "index.html").read_text() in ("one", "two")
     publish(tmp_path, SECOND)
     assert visible(tmp_path) == SECOND
+
+
+def test_a_table_that_is_held_open_stops_the_run_before_anything_is_replaced(tmp_path, monkeypatch):
+    publish(tmp_path, FIRST)
+    replace = Path.replace
+
+    def as_on_windows(source, target):
+        if Path(target) == tmp_path / "spaces/9D.csv":
+            raise PermissionError
+        return replace(source, target)
+
+    monkeypatch.setattr(Path, "replace", as_on_windows)
+    with pytest.raises(StudyError, match=r"9D\.csv cannot be replaced"):
+        publish(tmp_path, SECOND)
+    assert {name: (tmp_path / name).read_text() for name in FIRST} == FIRST

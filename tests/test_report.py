@@ -121,7 +121,7 @@ def test_the_page_leads_with_its_owners_questions_and_has_no_empty_part(report):
         "How many dimensions?",
         "Which raters stand out?",
         "Which features are directions?",
-        "Are the categories regions?",
+        "Do the categories cluster?",
     ]
     assert "Not shown: random." in page.header.text
     chosen = analysis.read_table(report / "tables/dimensionality.csv").query("chosen")["dimensions"].item()

@@ -1,13 +1,16 @@
 """The one way kernels are compiled and cached."""
 
+import atexit
 import inspect
+import os
 import sys
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
-from numba import njit
+from numba import config, njit
 from numba.core import event
 
 from analysis.disk import joint_digest
@@ -34,7 +37,21 @@ def entry_point(function: Callable[..., Any]) -> Any:
     calls. The cache file is named after the function, so the name carries a digest of them all.
     """
     function.__qualname__ += "_" + _digest(Path(inspect.getfile(function)).parent)
-    return njit(cache=True, no_cfunc_wrapper=True, **OPTIONS)(function)
+    cached = njit(cache=True, no_cfunc_wrapper=True, **OPTIONS)
+    try:
+        return cached(function)
+    except RuntimeError:  # neither the installation nor the home folder can be written to
+        config.CACHE_DIR = os.environ["NUMBA_CACHE_DIR"] = _passing_folder().name
+        return cached(function)
+
+
+@cache
+def _passing_folder() -> TemporaryDirectory[str]:
+    """Private, as numba's cache holds code. It goes when this process ends."""
+    print("There is nowhere to keep the compiled solvers. To keep them, set NUMBA_CACHE_DIR.", file=sys.__stderr__)
+    folder = TemporaryDirectory()
+    atexit.register(folder.cleanup)
+    return folder
 
 
 @cache

@@ -24,11 +24,16 @@ class Network:
         try:
             model = AutoModel.from_pretrained(name, use_safetensors=True, trust_remote_code=False, dtype=torch.float32)
             settings = ImageProcessingMixin.get_image_processor_dict(name)[0]
-        except (OSError, ValueError) as error:
+        except (OSError, ValueError, ImportError) as error:
             raise StudyError(
-                f"The image network {name!r} cannot be loaded: {str(error).splitlines()[0]} "
+                f"The image network {name!r} cannot be loaded: {str(error).strip().splitlines()[0]} "
                 'Give a model\'s name or folder, or do without: encoders = ["pixels", "descriptor"].'
             ) from None
+        if model.config.model_type == "timm_wrapper":
+            raise StudyError(f"{name!r} is a timm model, and those are not supported. Try microsoft/resnet-50.")
+        self._is_masking = hasattr(model.config, "mask_ratio")
+        if self._is_masking:
+            model.config.mask_ratio = 0
         self.device = torch.accelerator.current_accelerator(check_available=True) or "cpu"
         self.model = getattr(model, "vision_model", model).eval().to(self.device)
         size = settings.get("crop_size") or settings.get("size") or 224
@@ -48,9 +53,11 @@ class Network:
     @torch.inference_mode()
     def _layers(self, pictures: np.ndarray, masks: np.ndarray) -> tuple[list[np.ndarray], np.ndarray]:
         scaled = (pictures.astype(np.float32) / 255 - self.mean) / self.spread
-        output = self.model(
-            pixel_values=torch.tensor(scaled).permute(0, 3, 1, 2).to(self.device), output_hidden_states=True
-        )
+        inputs = {"pixel_values": torch.tensor(scaled).permute(0, 3, 1, 2).to(self.device)}
+        if self._is_masking:  # ViT-MAE orders its patches by this noise, and would draw it at random
+            patches = self.model.embeddings.patch_embeddings.num_patches
+            inputs["noise"] = torch.arange(patches, device=self.device).float().expand(len(pictures), -1)
+        output = self.model(**inputs, output_hidden_states=True)
         weights = torch.tensor(masks).to(self.device)[:, None]
         layers = [_summary(state, weights).cpu().numpy() for state in output.hidden_states[1:]]
         return layers, layers[-1][:, : _tokens(output.hidden_states[-1]).shape[2]]

@@ -116,7 +116,7 @@ def held_out_curve(
     mark_degenerate(axis, dimensionality)
     dimension_axis(axis, dimensionality["dimensions"])
     axis.set_ylabel(f"{'log-loss' if of_choices else 'tau'} on held-out {of or ('trials' if of_choices else 'pairs')}")
-    canvas.legend()
+    canvas.legend(2 if len(axis.get_legend_handles_labels()[1]) > 3 else 3)
     return axis
 
 

@@ -1,11 +1,10 @@
 """Names that stand for paths. Notebooks get passed on, so they hold the names, and the paths stay in the folder."""
 
 import json
-import os
 from pathlib import Path, PurePath
 from typing import Any
 
-from analysis.disk import write_whole
+from analysis.disk import path_from, write_whole
 from analysis.report.folder import PRIVATE
 from analysis.study.locations import is_bundled
 from analysis.study.model import Study
@@ -18,7 +17,7 @@ def without_paths(study: Study, toml: Path, parameters: dict[str, Any], workspac
     """The notebooks' parameters, with the study's title for its path and a network's name for its folder."""
     bundled = is_bundled(toml)
     shown: dict[str, Any] = {"study": toml.parent.name if bundled else study.title}
-    aliases = {"study": {} if bundled else {study.title: os.path.relpath(toml, workspace)}, "encoders": {}}
+    aliases = {"study": {} if bundled else {study.title: str(path_from(workspace, toml))}, "encoders": {}}
     if "encoders" in parameters:
         shown["encoders"] = [_name_of(encoder, study.folder) for encoder in parameters["encoders"]]
         aliases["encoders"] = dict(zip(shown["encoders"], parameters["encoders"], strict=True))

@@ -50,6 +50,7 @@ def build_report(
         from analysis.report.staging import stage_report
 
         folder.refuse_foreign([PAGE, PROVENANCE, SETTINGS_AS_RUN])
+        folder.refuse_held()
         workspace = folder.new_workspace()
         used = stage_report(workspace, toml, asked, folder, jobs, scheduler, own_notebooks)
         if origin(toml, settings, asked) != from_study:

@@ -10,6 +10,7 @@ from PIL import Image
 
 from analysis.exports import read_table, table_bytes
 
+_ARCHIVES = {"tables.zip": ["tables/*.csv", "spaces/*.csv", "shown/*.csv"], "figures.zip": ["figures/*.svg"]}
 _FONT = b"'DejaVu Sans'"
 _LARGEST_SVG = 200_000  # bytes
 
@@ -17,7 +18,7 @@ _LARGEST_SVG = 200_000  # bytes
 def archives(output: Path) -> list[tuple[str, str]]:
     """The name and the address of each."""
     downloads = []
-    for name, patterns in (("tables.zip", ("tables/*.csv", "spaces/*.csv")), ("figures.zip", ("figures/*.svg",))):
+    for name, patterns in _ARCHIVES.items():
         with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
             for path in sorted(path for pattern in patterns for path in output.glob(pattern)):
                 member = zipfile.ZipInfo(path.relative_to(output).as_posix())

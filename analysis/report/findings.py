@@ -69,7 +69,7 @@ def _ceiling_of_choices(row: pd.Series) -> str:
         return "Too few questions were put more than once to tell how high an accuracy can be."
     lower, upper, chance = (number(row[column], 1) for column in ("lower", "upper", "chance"))
     return (
-        f"On the {row['repeated_trials']:,.0f} trials whose question was put more than once, the ceiling for accuracy"
+        f"On the {row['repeated_trials']:,.0f} trials that repeat a question, the best possible accuracy"
         f" is {f'about {lower}' if lower == upper else f'between {lower} and {upper}'}, and chance is {chance}."
     )
 
@@ -133,9 +133,7 @@ def dimensionality(table: pd.DataFrame, structure: pd.DataFrame, task: Task = RA
     score = _held_out_score(sound.loc[chosen], task)
     if len(table) == 1:
         return f"Only {chosen}-D was fitted. It predicts {task.held_out} held out of the scaling with {score}."
-    sentences = [
-        f"{task.held_out.capitalize()} held out of the scaling choose {chosen}-D, which predicts them with {score}."
-    ]
+    sentences = [f"The {chosen}-D space is chosen, which predicts held-out {task.held_out} with {score}."]
     if sound["close"].any():
         sentences.append(
             f"It is a close call: they are predicted about as well in {spans(sound.index[sound['close']])}."
@@ -283,8 +281,10 @@ def learners(table: pd.DataFrame, axes: int) -> str:
         else f"They agree on which features reach {FOUND}."
     )
     return (
-        f"In {axes}-D, the learners' mean held-out kappa runs from {_kappa(kappas.min())} to {_kappa(kappas.max())},"
-        f" and the SVM's is {_kappa(kappas['svm'])}. {verdict} On average, the direction farthest from the SVM's is"
+        f"In {axes}-D, and leaving the hard margin aside, the learners' mean held-out kappa runs from"
+        f" {_kappa(kappas.min())} to {_kappa(kappas.max())},"
+        f" and the SVM's is {_kappa(kappas['svm'])}. {verdict}"
+        " On average, the direction farthest from the SVM's is"
         f" {means['angle'].max():.0f}° away ({means['angle'].idxmax()})."
     )
 
@@ -322,11 +322,11 @@ def terms(table: pd.DataFrame, groups: pd.DataFrame, rate: float) -> list[str]:
     return [
         f"Of {len(table):,} frequent terms, {fair.sum():,} are directions in a space built from the texts,"
         f" at a false discovery rate of {rate:.0%}.",
-        f"They form {len(groups)} groups, led by {listing(groups['group'][:6])}."
+        f"They form {len(groups)} groups, led by {listing(f'“{term}”' for term in groups['group'][:6])}."
         if len(groups)
         else "The test needs some hundreds of documents to have power. A lower min_documents scores more terms.",
         f"The rule of Derrac and Schockaert (2015) selects {published.sum():,} terms,"
-        f" of which {(published & ~fair).sum():,} fail this stricter test.",
+        f" of which {(published & ~fair).sum():,} fail the test used here.",
     ]
 
 

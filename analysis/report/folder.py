@@ -64,12 +64,26 @@ class OutputFolder:
                     "Move it, or choose another folder with --out."
                 )
 
+    def refuse_held(self) -> None:
+        """Windows replaces no file that a program holds open, and nor does it rename one, even to its own name."""
+        for name in self._written_before():
+            try:
+                (self.path / name).replace(self.path / name)
+            except FileNotFoundError:
+                continue
+            except PermissionError:
+                raise StudyError(
+                    f"{self.path / name} cannot be replaced. If it is open in a program such as Excel, close it, and"
+                    " run this again. The last report is as it was."
+                ) from None
+
     def publish(self, staged: Path, record: dict[str, Any]) -> None:
         """Move the files under `staged` in, with a provenance.json that lists them."""
         names = sorted(path.relative_to(staged).as_posix() for path in staged.rglob("*") if path.is_file())
         record = record | {"outputs": {name: file_digest(staged / name) for name in names}}
         (staged / PROVENANCE).write_text(json.dumps(record, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")
         self.refuse_foreign([*names, PROVENANCE])
+        self.refuse_held()
         before = self._written_before()
         for name in names:
             (self.path / name).parent.mkdir(exist_ok=True)

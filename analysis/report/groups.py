@@ -72,7 +72,7 @@ def _stretch(row: pd.Series, positions: pd.Series) -> str:
         direction = f"the direction of {row['feature']} (r = {number(abs(row['correlation']), 1)})"
     stretch, low, high = (number(row[column], 1) for column in ("stretch", "low", "high"))
     return (
-        f"Beside the other directions, {direction} counts {stretch} times as much for “{row['group_b']}” as for"
+        f"Relative to the others, {direction} counts {stretch} times as much for “{row['group_b']}” as for"
         f" “{row['group_a']}” (95% interval {low} to {high})."
     )
 

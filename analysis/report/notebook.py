@@ -12,7 +12,7 @@ import pandas as pd
 from IPython.core.getipython import get_ipython
 
 from analysis import cache as caching
-from analysis.disk import write_whole
+from analysis.disk import path_from, write_whole
 from analysis.plots.fonts import use_fonts_for
 from analysis.plots.style import use_style
 from analysis.readers.errors import StudyError
@@ -162,7 +162,7 @@ def _stamps(toml: Path) -> dict[Path, int]:
 def _own_folder(study: Study, toml: Path | None) -> Path:
     """output/NAME, with a number added where another study of that name has it."""
     name = study_name(toml) if toml else "study"
-    owner = os.fsencode(os.path.relpath(toml) if toml else joblib.hash([study.title, *study.items]))
+    owner = os.fsencode(path_from(Path(), toml) if toml else joblib.hash([study.title, *study.items]))
     for number in count(1):
         folder = Path("output", name if number == 1 else f"{name}-{number}")
         if not (mark := folder / ".study").exists():

@@ -12,7 +12,7 @@ from analysis.steps.grades import FOUND, HOLDS, NOT_SHOWN, WEAK, rank_features, 
 from analysis.steps.held_out import chance_score
 from analysis.steps.structure import has_structure, is_trusted
 from analysis.study.model import Study
-from analysis.study.summary import what_people_did, what_was_given
+from analysis.study.summary import describe, what_people_did, what_was_given
 from analysis.study.tasks import CHOICES, RATINGS
 from analysis.tables import Tables
 from analysis.terms.questions import TermQuestions
@@ -20,6 +20,7 @@ from analysis.wording import counted, listing
 
 _EXAMPLES = 4
 _MOST_NAMED = 8
+_LEANS = 0.7  # a correlation
 
 
 class Answer(NamedTuple):
@@ -66,13 +67,18 @@ def what_was_studied(study: Study) -> str:
         given += f", from {counted(len(own.raters), 'rater')},"
     is_told = study.about or (study.task == RATINGS and not len(own.raters))
     task = "" if is_told else f"{what_people_did(own)} "
-    return f"{task}{given} were scaled into spaces in which alike items lie close together.{examples}"
+    sentences = [f"{task}{given} were scaled into spaces in which alike items lie close together.{examples}"]
+    if study.groups is not None:
+        sentences.append(f"The groups are {describe(study)['groups']}.")
+    if study.categories is not None and not study.about:
+        sentences.append(f"The categories are {listing(sorted(study.categories.dropna().unique()))}.")
+    return " ".join(sentences)
 
 
 def glossary(study: Study) -> str:
     if study.documents:
         return "A term is a direction if the documents that use it lie towards one side of the space."
-    sentences = ["What is held out is left out of a fit, and then predicted by it."]
+    sentences = ["Held-out data, or those out of sample, were not used for the fit that predicts them."]
     if study.task == CHOICES:
         sentences.append("Accuracy is the share of choices predicted, and a lower log-loss is better.")
     else:
@@ -80,7 +86,7 @@ def glossary(study: Study) -> str:
     if study.has("features"):
         sentences.append(
             "A feature is a direction if it grows along a straight line through the space. Kappa scores that, from 0"
-            " for chance to 1."
+            f" for chance to 1, and the bar is {FOUND}."
         )
     if study.has("images"):
         sentences.append("R² is the share of variance explained.")
@@ -95,7 +101,7 @@ def tally(claims: pd.DataFrame, study: Study) -> str:
     if not (holding & tested).any():
         return sentence
     again = (holding & (claims["verdict_held_out"] == HOLDS)).sum()
-    return f"{sentence} Held-out data can test {(holding & tested).sum()} of those, and bear out {again}."
+    return f"{sentence} Of those, {(holding & tested).sum()} can be checked on held-out data, and {again} passed."
 
 
 def answers(tables: Tables) -> list[Answer]:
@@ -114,7 +120,7 @@ def answers(tables: Tables) -> list[Answer]:
             _of_verdicts(tables, "circle", "Are the circular features angles?", ["table-circles"], "06_robustness")
         )
     if study.claims is None and study.has("categories"):
-        found.append(_of_verdicts(tables, "regions", "Are the categories regions?", ["figure-hulls"], "04_regions"))
+        found.append(_of_verdicts(tables, "regions", "Do the categories cluster?", ["figure-regions"], "04_regions"))
     if study.has("groups"):
         found.append(_groups(tables))
     if study.predictors:
@@ -146,7 +152,7 @@ def _raters(tables: Tables) -> Answer:
     in_short, sentences = "None is flagged.", []
     if len(flags):
         in_short = f"{len(flags):,} of {len(raters):,} {'is' if len(flags) == 1 else 'are'} flagged."
-        sentences = [cautions.flags_in_short(flags, study)]
+        sentences = [cautions.flags_in_short(flags, study), "Their judgements are still in the data."]
     more = [cautions.flagged_raters(raters, study) or cautions.none_flagged(study)]
     if study.task == RATINGS:
         more.append(findings.agreement(tables.table("ceiling"), study.require("judgements")))
@@ -163,8 +169,8 @@ def _features(tables: Tables) -> Answer:
     holds = ranked["grade"] == HOLDS
     is_clear = holds & reaches(ranked["kappa_held_out"], FOUND)
     kinds = {
-        f"Kappa reaches {FOUND} on held-out items for": is_clear,
-        f"Kappa reaches {FOUND} on the training items alone for": holds & ~is_clear,
+        f"Kappa is at least {FOUND} even on held-out items for": is_clear,
+        f"Kappa reaches {FOUND}, but not on held-out items, for": holds & ~is_clear,
         "Weak, but above chance:": ranked["grade"] == WEAK,
         "Not shown:": ranked["grade"] == NOT_SHOWN,
     }
@@ -214,10 +220,17 @@ def _most(tables: Tables) -> Answer:
     terms = tables.table("terms")
     most = ask.most(tables.parameters.example_term or terms["term"].iloc[0], _EXAMPLES)
     sentences = []
-    if not terms.loc[terms["term"] == most.name, "selected"].any():
+    if terms.loc[terms["term"] == most.name, "selected"].any():
+        sentences.append(f"The term “{most.name}” passes the test for being a direction.")
+    else:
         sentences.append("But that term is not shown to be a direction, so the order means little.")
+    if (lean := abs(ask.along(str(most.name)).corr(ask.space["d1"]))) >= _LEANS:
+        sentences.append(
+            f"It correlates {lean:.2f} with the space's first axis, so it partly measures whatever divides the"
+            " documents most."
+        )
     in_short = f"{listing(f'“{name}”' for name in most.index)}."
-    return Answer("most", f"Which have the most of “{most.name}”?", in_short, sentences, ["table-most"], "08_terms")
+    return Answer("most", f"Which lie farthest towards “{most.name}”?", in_short, sentences, ["table-most"], "08_terms")
 
 
 def _terms(tables: Tables) -> Answer:

@@ -21,7 +21,7 @@ _EVIDENCE = {
     "misplaced": (["plane_with_directions", "map_with_directions"], ["misplaced"]),
     "tau": (["distances"], ["distances"]),
     "regions": (["regions"], ["regions"]),
-    "baseline": (["predictors"], ["metrics"]),
+    "baseline": (["predictors"], ["published_baselines", "metrics"]),
     "dimensionality": (["dimensionality"], ["dimensionality"]),
     "circle": ([], ["circles"]),
 }

@@ -33,7 +33,7 @@ def _lead(tests: pd.DataFrame) -> str:
     level = [f"“{name}”" for name in tests.loc[~is_clear, "predictor_b"]]
     clauses = [f"beats {listing(beaten)}"] if beaten else []
     if level:
-        clauses.append(f"cannot be told from {listing(level)}")
+        clauses.append(f"is not reliably better than {listing(level)}")
     return f"It {', but '.join(clauses)}."
 
 
@@ -45,7 +45,7 @@ def ceilings(ceiling: pd.DataFrame | None, task: Task) -> str:
     ends = f"between {lower} and {upper}"
     if task != RATINGS:
         return f"The ceiling for {task.measure} is {ends}."
-    of_means = (
-        f", and that with the mean matrix is {number(row['mean_matrix'], 0, 1)}" if row["reliability"] > 0 else ""
-    )
-    return f"For all raters, the ceiling for Spearman by rater is {ends}{of_means}. Tau runs lower, and has none here."
+    sentences = [f"For all raters, with each one's ratings ranked first, the ceiling for Spearman by rater is {ends}."]
+    if row["reliability"] > 0:
+        sentences.append(f"That for Spearman with the mean matrix is {number(row['mean_matrix'], 0, 1)}.")
+    return " ".join([*sentences, "Tau is lower than Spearman for the same fit, so do not set it against a ceiling."])

@@ -1,11 +1,10 @@
 """What a report was made from. If none of it has changed, neither would the report."""
 
-import os
 import platform
 from pathlib import Path
 from typing import Any
 
-from analysis.disk import file_digest, files_in, joint_digest
+from analysis.disk import file_digest, files_in, joint_digest, path_from
 from analysis.identity import PACKAGE, versions
 from analysis.readers.files import matching_files
 from analysis.study.locations import BUNDLED
@@ -31,7 +30,7 @@ def origin(toml: Path, settings: Settings, asked: Parameters) -> dict[str, Any]:
     return {
         "format": FORMAT,
         "study": settings.title or folder.name,
-        "inputs": {Path(os.path.relpath(path, folder)).as_posix(): file_digest(path) for path in inputs},
+        "inputs": {path_from(folder, path).as_posix(): file_digest(path) for path in inputs},
         "asked": asked.model_dump(),
         "code": joint_digest(sorted(code)),
         "versions": {"python": platform.python_version()} | versions(),

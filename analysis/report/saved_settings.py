@@ -1,10 +1,10 @@
 """The settings of a report as a study.toml of its own, from which the same report can be made again."""
 
 import glob
-import os
 from pathlib import Path
 from typing import Any
 
+from analysis.disk import path_from
 from analysis.readers.errors import toml_line
 from analysis.study.settings import PATH_KEYS, Parameters, Settings
 
@@ -22,8 +22,8 @@ def settings_as_run(
         if Path(entry).expanduser().is_absolute():
             return entry
         if (home / entry).exists():
-            return Path(os.path.relpath(home / entry, output)).as_posix()
-        return Path(glob.escape(os.path.relpath(home, output)), entry).as_posix()
+            return path_from(output, home / entry).as_posix()
+        return Path(glob.escape(str(path_from(output, home))), entry).as_posix()
 
     def table(keys: dict[str, Any]) -> list[str]:
         return [
@@ -41,7 +41,7 @@ def settings_as_run(
     defaults = {name: value for name, value in used.that_apply().items() if value is not None and name not in chosen}
     reminder = []
     if own_notebooks is not None:
-        where = toml_line("notebooks", Path(os.path.relpath(own_notebooks, output)).as_posix())
+        where = toml_line("notebooks", path_from(output, own_notebooks).as_posix())
         reminder.append(f"# It ran your own notebooks, whose code is not kept here. Add --notebooks for them: {where}")
     lines = [
         "# The settings of this report, with any -p. To make it again: shape-space report PATH-OF-THIS-FILE",

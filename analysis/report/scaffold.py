@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from analysis.disk import path_from
 from analysis.readers.errors import StudyError, Undecided, toml_line
 from analysis.readers.files import matching_files
 from analysis.readers.reading import Account
@@ -154,7 +155,7 @@ def _paths_from(folder: Path, entries: Entries) -> Keys:
 def _path_from(folder: Path, target: Path) -> str:
     """Relative if the two are near each other, and so likely to move together."""
     start = fixed_part(target)
-    relative = Path(os.path.relpath(start, folder))
+    relative = path_from(folder, start)
     way = relative if relative.parts.count("..") <= 1 else start
     is_glob = not target.exists()
     return Path(glob.escape(str(way)) if is_glob else way, target.relative_to(start)).as_posix()

@@ -21,7 +21,7 @@ from matplotlib.figure import Figure
 from analysis.disk import write_whole
 from analysis.exports import table_bytes
 from analysis.report.headings import plain_heading
-from analysis.wording import number
+from analysis.wording import ROUNDING, number
 
 MOST_ROWS = 40
 _MOST_COLUMNS = 16  # which still fit a printed page
@@ -111,6 +111,8 @@ def _as_html(cells: pd.DataFrame) -> str:
 def _cell_text(cell: Any, digits: int, marks: Sequence[float]) -> str:
     if pd.isna(cell):
         return ""
+    if isinstance(cell, float) and 0 in marks and 0 < cell <= ROUNDING:
+        return "< 0.0001"
     if isinstance(cell, float):
         return number(cell, *marks, digits=digits)
     if isinstance(cell, bool):

@@ -10,6 +10,7 @@ from scipy.sparse.linalg import LinearOperator, eigsh
 from analysis.scaling.descent import evaluate
 from analysis.scaling.halves import dense_pairs, refuse_other_tables
 from analysis.scaling.kernels.layout import INTERVAL, RATIO, Pairs
+from analysis.scaling.problem import Problem
 from analysis.scaling.procrustes import with_fixed_signs
 from analysis.scaling.validation import square_matrix
 from analysis.ties import mid_ranks
@@ -45,15 +46,18 @@ def classical_scaling(dissimilarities: Any, n_components: int = 2) -> np.ndarray
     return axes_of_squares(squares, n_components)
 
 
-def classical_start(pairs: Pairs, axes: int) -> np.ndarray:
+def classical_start(problem: Problem, axes: int) -> np.ndarray:
     """Classical scaling of the rated pairs, with the others set to the mean.
 
     Ordinal data enter as ranks, so that the start, like the fit, is the same under any monotone rescaling.
     """
+    pairs = problem.screening
     if pairs.model in (INTERVAL, RATIO):
         squares = (pairs.values - (pairs.values[0] if pairs.model == INTERVAL else 0)) ** 2
     else:
         squares = mid_ranks(pairs.edges)
+    if problem.is_symmetric:  # among equal eigenvalues, the linear algebra library would choose the axes
+        squares = squares * np.random.default_rng(0).uniform(0.99, 1.01, len(squares))
     shape, density = (pairs.items, pairs.items), 2 * len(squares) / (pairs.items * (pairs.items - 1))
     excess = sparse.coo_array(((squares / squares.mean() - 1) / density, (pairs.first, pairs.second)), shape=shape)
     excess = excess.toarray() if density > _SPARSE else excess.tocsr()

@@ -1,5 +1,6 @@
 """A scaling problem as the kernels want it: pairs in order, ties found, and a cheaper likeness for screening."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -36,6 +37,7 @@ class Problem:
     level: str
     knot_edges: np.ndarray
     knots: np.ndarray
+    is_symmetric: bool  # some items can stand in for each other, as in a grid
 
     @classmethod
     def of(cls, dissimilarities: Any, weights: Any = None, level: str = "ordinal", ties: str = "primary") -> "Problem":
@@ -54,7 +56,7 @@ class Problem:
         edges = tie_edges(values)
         if len(edges) < 3:
             raise ValueError("All dissimilarities are equal but for rounding, so they say nothing about the items.")
-        rank = _renumber_items(rated, edges) if len(values) <= SCREENED_PAIRS else np.arange(len(labels))
+        rank, is_symmetric = _renumber_items(rated, edges)
         weights = weights / weights.mean() if len(weights) and np.ptp(weights) else np.empty(0)
         tied = len(edges) <= len(values)
         model = _LINES.get(level, PRIMARY if tied and ties == "primary" else SECONDARY)
@@ -64,7 +66,7 @@ class Problem:
         knots = np.add.reduceat(values, knot_edges[:-1]) / np.diff(knot_edges)
         sample = _sample(exact)
         screening, refining = (_merge_blocks(sample, blocks) for blocks in (_SCREENED_BLOCKS, _REFINED_BLOCKS))
-        return cls(labels, rank, exact, screening, refining, level, knot_edges, knots)
+        return cls(labels, rank, exact, screening, refining, level, knot_edges, knots, is_symmetric)
 
 
 def _reorder(rated: RatedPairs, order: np.ndarray) -> None:
@@ -73,17 +75,41 @@ def _reorder(rated: RatedPairs, order: np.ndarray) -> None:
             column[:] = column[order]
 
 
-def _renumber_items(rated: RatedPairs, edges: np.ndarray) -> np.ndarray:
-    """Number the items by the moments of their pairs' ranks, and put each tie block in order of those numbers."""
-    count = len(rated.labels)
-    block = np.repeat(np.arange(len(edges) - 1), np.diff(edges))
-    moments = [sum(np.bincount(end, block**power, count) for end in (rated.first, rated.second)) for power in (2, 1)]
-    rank = np.lexsort(np.array(moments)).argsort().astype(np.uint32)
-    ends = rank[rated.first], rank[rated.second]
-    rated.first[:], rated.second[:] = np.minimum(*ends), np.maximum(*ends)
-    if len(edges) <= len(block):
-        _reorder(rated, np.argsort((block * count + rated.first) * count + rated.second))
-    return rank
+def _renumber_items(rated: RatedPairs, edges: np.ndarray) -> tuple[np.ndarray, bool]:
+    """Number the items by the moments of their pairs' ranks, and put each tie block in order of those numbers.
+
+    Items that the moments cannot tell apart go by their labels. Also says whether there are any.
+    """
+    count, first, second = len(rated.labels), rated.first, rated.second
+    is_tied = len(edges) <= len(first)
+    block = np.repeat(np.arange(len(edges) - 1, dtype=np.uint32), np.diff(edges))
+
+    def by_item(term: Callable[[np.ndarray, np.ndarray], np.ndarray]) -> np.ndarray:
+        """The sum over each item's pairs, of a function of their blocks and their other items."""
+        total = np.zeros(count)
+        for start in range(0, len(first), SCREENED_PAIRS):
+            run = slice(start, start + SCREENED_PAIRS)
+            for own, other in ((first[run], second[run]), (second[run], first[run])):
+                total += np.bincount(own, term(block[run].astype(float), other), count)
+        return total
+
+    moments = [by_item(lambda blocks, _: blocks**2), by_item(lambda blocks, _: blocks)]
+    order = np.lexsort(moments)
+    if is_symmetric := _any_alike(moments):
+        moments.insert(0, by_item(lambda blocks, others: blocks * moments[-1][others]))
+        is_symmetric = _any_alike(moments)
+        order = np.lexsort((rated.labels.map(str).argsort().argsort(), *moments))
+    rank = order.argsort().astype(np.uint32)
+    ends = rank[first], rank[second]
+    np.minimum(*ends, out=first)
+    np.maximum(*ends, out=second)
+    if is_tied:
+        _reorder(rated, np.argsort((block * np.int64(count) + first) * count + second))
+    return rank, is_symmetric
+
+
+def _any_alike(moments: list[np.ndarray]) -> bool:
+    return len(set(zip(*moments, strict=True))) < len(moments[0])
 
 
 def _for_line(values: np.ndarray, weights: np.ndarray, model: int) -> np.ndarray:

@@ -8,16 +8,31 @@ import pandas as pd
 from analysis.scaling.descent import normalised
 from analysis.scaling.labels import in_order_of
 
+_SAME = 1e-5  # of the spread
+
 
 def canonical(points: np.ndarray) -> np.ndarray:
     """Centred, at a root mean squared length of 1, on its principal axes, with fixed signs."""
     points = normalised(points)
-    return with_fixed_signs(points @ np.linalg.svd(points, full_matrices=False)[2].T)
+    _, spreads, turn = np.linalg.svd(points, full_matrices=False)
+    points = points @ turn.T
+    for axes in np.split(np.arange(len(spreads)), np.flatnonzero(-np.diff(spreads) > _SAME * spreads[0]) + 1):
+        if len(axes) > 1:  # equally wide, so rounding error would decide how they are turned
+            weighted = points[:, axes] * _tie_breakers(len(points))[:, None]
+            points[:, axes] = points[:, axes] @ np.linalg.svd(weighted, full_matrices=False)[2].T
+    return with_fixed_signs(points)
 
 
 def with_fixed_signs(points: np.ndarray) -> np.ndarray:
-    """Turn each axis so that its longer tail is positive, which no order of the rows can change."""
-    return points * np.where((points**3).sum(axis=0) < 0, -1.0, 1.0)
+    """Turn each axis so that its longer tail is positive. Where the tails are alike, the order of the rows decides."""
+    lean = (points**3).sum(axis=0)
+    if (is_even := np.abs(lean) < _SAME * (np.abs(points) ** 3).sum(axis=0)).any():
+        lean[is_even] = _tie_breakers(len(points)) @ points[:, is_even]
+    return points * np.where(lean < 0, -1.0, 1.0)
+
+
+def _tie_breakers(items: int) -> np.ndarray:
+    return np.random.default_rng(0).uniform(1, 2, items)
 
 
 def align(points: Any, target: Any) -> np.ndarray:

@@ -40,6 +40,6 @@ class Starts(NamedTuple):
             found = search(problem, [self.axes], self.n_init, self.seed, self.n_jobs, quick=True)[self.axes]
             start = Start(found.points, self.n_init, found.starts_agreeing)
         else:
-            start = Start(classical_start(problem.screening, self.axes)[problem.rank])
+            start = Start(classical_start(problem, self.axes)[problem.rank])
         jitter = 1e-3 * rng.normal(size=start.points.shape)[problem.rank]  # descent cannot leave a flat axis
         return start._replace(points=normalised(normalised(start.points) + jitter))

@@ -44,7 +44,7 @@ def search(
     """
     dimensions = sorted(set(dimensions))
     if first_starts is None:
-        classical = classical_start(problem.screening, dimensions[-1])
+        classical = classical_start(problem, dimensions[-1])
         firsts = {axes: classical[:, :axes] for axes in dimensions}
     else:
         firsts = {axes: start[problem.rank.argsort()] for axes, start in first_starts.items()}

@@ -5,9 +5,16 @@ const placeContents = () => (contents.open = wide.matches);
 wide.addEventListener("change", placeContents);
 placeContents();
 
+// Says whether anything had to be opened.
 function unfold(target) {
-  for (let fold = target?.closest("details"); fold; fold = fold.parentElement.closest("details")) fold.open = true;
-  target?.scrollIntoView();
+  const folds = [...document.querySelectorAll("main details:not([open])")].filter((fold) => fold.contains(target));
+  for (const fold of folds) fold.open = true;
+  return folds.length > 0;
+}
+
+function followAnchor() {
+  const target = document.querySelector(":target");
+  if (unfold(target)) target.scrollIntoView();
 }
 
 document.addEventListener("click", ({ target }) => {
@@ -16,14 +23,16 @@ document.addEventListener("click", ({ target }) => {
   placeContents();
   unfold(document.getElementById(link.getAttribute("href").slice(1)));
 });
-for (const event of ["hashchange", "load"]) addEventListener(event, () => unfold(document.querySelector(":target")));
+for (const event of ["hashchange", "load"]) addEventListener(event, followAnchor);
 
 for (const figure of document.querySelectorAll("figure.figure")) {
   const [frame, picture, button] = [".scrolls", "img", ".enlarge"].map((part) => figure.querySelector(part));
   figure.querySelector("a[download]").href = picture.src; // so that the file holds each figure once
-  button.onclick = picture.onclick = () => {
+  button.onclick = picture.onclick = ({ target, offsetX }) => {
+    const across = target === picture ? offsetX / picture.width : 0.5;
     const isLarge = figure.classList.toggle("large");
     button.setAttribute("aria-pressed", isLarge);
+    frame.scrollLeft = across * frame.scrollWidth - frame.clientWidth / 2;
     frame.tabIndex = isLarge ? 0 : -1;
   };
 }

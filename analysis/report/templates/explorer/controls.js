@@ -22,6 +22,7 @@ function setControls({ view, space }) {
   for (const [id, key] of Object.entries(MENUS)) byId(id).value = view[key];
   for (const [id, key] of Object.entries(BOXES)) byId(id).checked = view[key];
   byId("axis-y").disabled = space.dimensions < 2;
+  if (space.dimensions < 2) byId("axis-y").selectedIndex = -1;
   byId("axis-z").disabled = !view.solid;
   byId("show-3d").disabled = space.dimensions < 3;
   byId("show-directions").disabled = !space.directions.length;
@@ -110,7 +111,7 @@ function followAddress() {
 
 fill("dimensions", data.spaces.map(({ dimensions, degenerate }) => [`${dimensions}-D${degenerate ? " (degenerate)" : ""}`, dimensions]));
 fill("colour", [...(data.categories ? [["category", "category"]] : []), ["none", "none"], ...scales.map(({ name, key }) => [name, key])]);
-fill("group", [["everyone", ""], ...(groupedSpace?.groups ?? []).map(({ name }) => [name, name])]);
+fill("group", [["everyone", ""], ...(groupedSpace?.groups ?? []).map(({ name }) => [`${name} (${groupedSpace.dimensions}-D)`, name])]);
 const offered = {
   group: groupedSpace,
   colour: data.categories || scales.length,

@@ -82,11 +82,13 @@ function drawAxes({ view, axes, toScreen, radius, width, height }, room, layers)
 
 function drawArrows(scene, arrows, room, layers) {
   const { view, toScreen, scale, width, height, isInside } = scene;
-  const origin = toScreen([0, 0, 0]);
+  const centre = toScreen([0, 0, 0]);
+  const isLine = view.space < 2;
   const ring = view.zoom * 0.4 * Math.min(width, height);
-  if (arrows.length) layers.below.push(shape("circle", { cx: origin[0], cy: origin[1], r: ring, class: "guide", id: "ring" }));
-  for (const { name, ends, grade, toward, strength } of arrows) {
-    const tip = toScreen(toward.map((value) => (value * strength * ring) / scale));
+  if (arrows.length) layers.below.push(shape("circle", { cx: centre[0], cy: centre[1], r: ring, class: "guide", id: "ring" }));
+  for (const [at, { name, ends, grade, toward, strength }] of arrows.entries()) {
+    const lift = isLine ? (at - (arrows.length - 1) / 2) * 1.5 * LINE_HEIGHT : 0; // or all would lie on each other
+    const [origin, tip] = [centre, toScreen(toward.map((value) => (value * strength * ring) / scale))].map(([x, y]) => [x, y + lift]);
     const heading = Math.atan2(tip[1] - origin[1], tip[0] - origin[0]);
     const look = grade === "weak" ? "arrow faint" : "arrow";
     const head = { d: "M-8-4L0 0-8 4", class: look, transform: `translate(${tip[0]} ${tip[1]}) rotate(${(heading * 180) / Math.PI})` };
@@ -175,6 +177,7 @@ function draw(scene) {
   if (scene.axes.some((axis, at) => scene.axes.slice(at + 1).some(({ vector }) => Math.abs(dot(axis.vector, vector)) > SKEWED))) {
     key.push("These axes are not at right angles in the space, so the view is skewed.");
   }
+  if (view.space < 2) key.unshift("This space is a line. Items are spread up and down only so that they can be seen.");
   if (view.pictures && seen.length < inView.length) key.unshift(`${seen.length} of the ${inView.length} items in view have room for their picture. Zoom in for more.`);
 
   const gap = view.pictures ? PICTURE / 2 + 3 : 9;

@@ -1,5 +1,6 @@
 // From a space to the screen.
 const CHI_SQUARED_95 = 5.991; // with two degrees of freedom
+const GOLDEN = 0.618034; // its multiples spread evenly
 const largest = (values) => values.reduce((most, value) => Math.max(most, value), -Infinity);
 
 // The 3-D view turns about the vertical and then tilts towards the reader, so Up always stays upright.
@@ -16,6 +17,7 @@ function sceneOf(view, width, height) {
   const axes = keys.map((key) => known.find((axis) => axis.key === key));
   const along = (vector) => [0, 1, 2].map((at) => (axes[at] ? dot(vector, axes[at].vector) : 0));
   const positions = pointsOf(view).map(along);
+  if (space.dimensions < 2) positions.forEach((position, item) => (position[1] = ((item * GOLDEN) % 1) - 0.5));
   const framed = view.group ? [...positions, ...space.points.map(along)] : positions;
   const radius = largest(framed.map((position) => Math.hypot(...position))) || 1;
   const [wide, high] = [0, 1].map((at) => (view.solid ? radius : largest(framed.map((position) => Math.abs(position[at])))));
