@@ -18,6 +18,7 @@ import pandas as pd
 from filelock import FileLock
 from scipy import sparse
 
+from analysis import progress
 from analysis.disk import file_digest, write_whole
 from analysis.identity import source_digest, versions
 from analysis.packing import Damaged, pack, unpack
@@ -134,7 +135,7 @@ def cached(step: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
         if (result := store.read(entry)) is None:
             with store.locked(step.__name__):
                 if (result := store.read(entry)) is None:  # another notebook may have computed it meanwhile
-                    with computing():
+                    with computing(), progress.step(step.__name__):
                         content = pack(step(*arguments, **keywords))
                     store.write(entry, content)
                     store.prune()

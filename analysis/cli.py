@@ -41,13 +41,15 @@ def report(
     -p sets a parameter to a TOML value: -p n_init 32 -p dimensions "[2, 3]".
     """
     from rich.console import Console
+    from rich.text import Text
 
     from analysis.report.build import build_report
 
     study, parameters = _study_and_parameters(words or [])
     console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
-    with console.status("Working"):
-        page = build_report(study, out, parameters, jobs, scheduler, console.print, notebooks)
+    with console.status("Working") as status:
+        doing = (lambda text: status.update(Text(text or "Working"))) if console.is_terminal else None
+        page = build_report(study, out, parameters, jobs, scheduler, console.print, notebooks, doing)
     print(page)
 
 

@@ -8,6 +8,8 @@ from typing import Any, TypeVar
 import numpy as np
 from joblib import Parallel, delayed
 
+from analysis import progress
+
 Result = TypeVar("Result")
 Tasks = list[tuple[Any, ...]]
 Work = tuple[Callable[..., Any], Tasks]
@@ -34,11 +36,17 @@ def run_tasks(function: Callable[..., Result], tasks: Iterable[tuple[Any, ...]],
     tasks = list(tasks)
     if n_jobs == -1:
         n_jobs = _all_cores.get()
-    if n_jobs == 1 or len(tasks) == 1:
-        return [function(*arguments) for arguments in tasks]
-    function, tasks = send_ahead.get()((function, tasks))
-    pool = Parallel(n_jobs=n_jobs, prefer="threads", batch_size=1)
-    return pool(delayed(function)(*arguments) for arguments in tasks)
+    with progress.counting(len(tasks)) as tally:
+        results: Iterable[Result] = (function(*arguments) for arguments in tasks)
+        if n_jobs != 1 and len(tasks) > 1:
+            sent, far_tasks = send_ahead.get()((function, tasks))
+            pool = Parallel(n_jobs=n_jobs, prefer="threads", batch_size=1, return_as="generator")
+            results = pool(delayed(sent)(*arguments) for arguments in far_tasks)
+        done = []
+        for result in results:
+            done.append(result)
+            tally.done += 1
+        return done
 
 
 def generator(seed: int, *task: int) -> np.random.Generator:

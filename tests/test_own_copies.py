@@ -91,7 +91,7 @@ def test_lab_opens_the_copies_in_this_environments_jupyterlab(study, tmp_path):
 def test_edited_copies_make_the_report_only_when_asked_and_its_settings_make_it_again(study, tmp_path):
     folder = lab.copy_notebooks(study).folder
     edit(folder / "05_directions.ipynb", "C = default(1.0)", "C = 10")
-    edit(folder / "02_spaces.ipynb", "k = map_dimensions(spaces)", "k = map_dimensions(spaces); run.say('My remark.')")
+    edit(folder / "02_spaces.ipynb", "degenerate = is_deg", "run.say('My remark.'); degenerate = is_deg")
     (folder / "outskirts.py").write_text(NEW_STEP)
     cells = [nbformat.v4.new_markdown_cell("# 11 · Who lies far out?"), nbformat.v4.new_code_cell(NEW_CELLS)]
     nbformat.write(nbformat.v4.new_notebook(cells=cells), folder / "11_outskirts.ipynb")

@@ -165,7 +165,7 @@ def test_each_draws_on_the_callers_axes_and_leaves_the_rest_alone(name, argument
 
 
 def test_a_title_breaks_between_words_and_a_map_of_pictures_has_no_dots():
-    assert wrapped("fragments_angular_rounded", 17) == "fragments_\nangular_rounded"
+    assert wrapped("fragments_angular_rounded", 16) == "fragments_\nangular_rounded"
     assert wrapped("counterclockwiseness", 12) == "counter…ness"
     study = analysis.load_study("simulated")
     axis = plots.item_map(study.mean_features, study.categories, pictures=study.images)

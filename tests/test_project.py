@@ -48,7 +48,7 @@ def test_importing_the_package_and_the_command_loads_nothing_heavy():
 
 
 LAYERS = [
-    *("disk", "ties", "wording", "parallel", "identity", "packing", "cache", "compiled"),
+    *("disk", "ties", "wording", "progress", "parallel", "identity", "packing", "cache", "compiled"),
     *("scaling", "hyperplanes", "stats", "readers", "study", "fitting", "steps", "claims", "terms", "images"),
     *("exports", "cluster", "tables", "run", "plots", "report", "cli"),
 ]

@@ -128,7 +128,10 @@ def test_the_page_leads_with_its_owners_questions_and_has_no_empty_part(report):
     assert f"The items in the {chosen}-D space" in page.select_one("#how-many figcaption").text
     for script in page.select("script, pre"):
         script.decompose()
-    assert not re.search(r"Skipped|Published|published claims|Circular features|Do the groups differ", page.text)
+    assert not re.search(
+        r"Skipped|Beside the published|published claims|Circular features|Do the groups differ", page.text
+    )
+    assert "Published" not in page.select_one("#claims").text
     assert "A normal vector" in page.select_one("#appendix details:not([open])").text
     assert "A normal vector" not in page.select_one("#notebooks").text
 

@@ -5,6 +5,7 @@ comparisons and the functions below act on all lanes in one instruction, and pla
 splits the vectors to fit the CPU. With one lane the same kernel is ordinary scalar code.
 """
 
+import math
 import operator
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -45,7 +46,7 @@ class Layout(NamedTuple):
 
     def zeros(self, *shape: int) -> LaneArray:
         """A zeroed array that starts on a cache line, so that no element straddles two."""
-        memory = np.zeros(int(np.prod(shape)) * self.dtype.itemsize + _CACHE_LINE, np.uint8)
+        memory = np.zeros(math.prod(shape) * self.dtype.itemsize + _CACHE_LINE, np.uint8)
         return LaneArray(shape, self.dtype, memory.data, -memory.ctypes.data % _CACHE_LINE)
 
 

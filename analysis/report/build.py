@@ -1,6 +1,7 @@
 """From a study.toml to a finished report."""
 
 import shutil
+import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,8 @@ from analysis.report.saved_settings import settings_as_run
 from analysis.study.locations import SETTINGS_AS_RUN, locate_study, study_name
 from analysis.study.settings import Settings, read_toml
 
+_SECONDS_BETWEEN_LINES = 10
+
 
 def build_report(
     study: str | Path = "shapes",
@@ -22,8 +25,12 @@ def build_report(
     scheduler: str | None = None,
     tell: Callable[[str], None] = print,
     notebooks: str | Path | None = None,
+    doing: Callable[[str], None] | None = None,
 ) -> Path:
-    """Run the notebooks on a study and return the path of the page. The arguments are those of `shape-space report`."""
+    """Run the notebooks on a study and return the path of the page. The arguments are those of `shape-space report`.
+
+    `tell` gets each message. `doing` gets the progress of long steps twice a second. Without it, that is told seldom.
+    """
     toml = locate_study(study)
     settings = read_toml(toml, Settings)
     parameters = parameters or {}
@@ -52,7 +59,7 @@ def build_report(
         folder.refuse_foreign([PAGE, PROVENANCE, SETTINGS_AS_RUN])
         folder.refuse_held()
         workspace = folder.new_workspace()
-        used = stage_report(workspace, toml, asked, folder, jobs, scheduler, own_notebooks)
+        used = stage_report(workspace, toml, asked, folder, jobs, scheduler, own_notebooks, doing or _seldom(tell))
         if origin(toml, settings, asked) != from_study:
             raise StudyError("The study's files changed while the report was being made. Run it again.")
         as_run = settings_as_run(settings, asked, used, toml.parent, folder.path, own_notebooks)
@@ -60,3 +67,15 @@ def build_report(
         folder.publish(workspace / "output", made_from | {"parameters": used.that_apply()})
         shutil.rmtree(workspace)
     return folder.path / PAGE
+
+
+def _seldom(tell: Callable[[str], None]) -> Callable[[str], None]:
+    due = 0.0
+
+    def doing(text: str) -> None:
+        nonlocal due
+        if text and time.monotonic() >= due:
+            due = time.monotonic() + _SECONDS_BETWEEN_LINES
+            tell(f"  {text}")
+
+    return doing

@@ -1,27 +1,28 @@
-"""Running notebooks through papermill, side by side, each in a kernel of this very interpreter."""
+"""Running notebooks through papermill, side by side."""
 
 import logging
 import os
 import re
-import sys
 import tempfile
 import time
+from collections import deque
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import nbformat
 import papermill
-from jupyter_client.kernelspec import KernelSpec
-from jupyter_client.manager import AsyncKernelManager
 from nbclient.exceptions import DeadKernelError
 
 from analysis.readers.errors import StudyError
-from analysis.report.catalogue import Notebook
+from analysis.report.catalogue import Notebook, edited
+from analysis.report.kernels import Kernel
 
 _MOST_AT_ONCE = 4
+_LONGEST_SOCKET_FOLDER = 70  # bytes; a socket's whole path must stay under 104
+_TICK = 0.5  # seconds
 logging.getLogger("papermill").addHandler(logging.NullHandler())  # a failure is reported once, as an exception
 
 
@@ -33,7 +34,7 @@ class Executor:
 
     def __init__(self, folder: Path, environment: dict[str, str]) -> None:
         self.folder = folder
-        self.kernels: list[AsyncKernelManager] = []
+        self._busy: dict[Kernel, Notebook] = {}
         self.messages: list[str] = []  # what the notebooks wrote to standard error
         # The kernels' own threads fill the cores, and BLAS threads would only spin against them.
         self.environment = {
@@ -46,26 +47,54 @@ class Executor:
         } | environment
 
     def run_all(
-        self, notebooks: list[Notebook], parameters: dict[str, Any], jobs: int, done: Callable[[Notebook, float], None]
+        self,
+        notebooks: list[Notebook],
+        parameters: dict[str, Any],
+        jobs: int,
+        done: Callable[[Notebook, float], None],
+        doing: Callable[[str], None] = lambda text: None,
     ) -> None:
         """Each notebook gets all of `parameters`. A failure or Ctrl-C stops the others."""
-        with tempfile.TemporaryDirectory() as sockets, ThreadPoolExecutor(min(jobs, _MOST_AT_ONCE)) as pool:
-            in_turn = sorted(notebooks, key=lambda notebook: notebook.turn)
-            running = {
-                pool.submit(self._run, notebook, parameters, Path(sockets, str(number))): notebook
-                for number, notebook in enumerate(in_turn)
-            }
+        waiting = deque(sorted(notebooks, key=lambda notebook: notebook.turn))
+        of_users = edited(notebooks)
+
+        def work(private: Path) -> None:
+            """A user's code may change anything in its kernel, so it gets one to itself."""
+            kernel = None
             try:
-                for future in as_completed(running):
-                    done(running[future], future.result())
+                while notebook := _next(waiting):
+                    if kernel and (notebook.name in of_users or self._busy[kernel].name in of_users):
+                        kernel.close()
+                        del self._busy[kernel]
+                        kernel = None
+                    if kernel:
+                        kernel.clear()
+                    kernel = kernel or Kernel(self.environment, private / str(notebooks.index(notebook)))
+                    self._busy[kernel] = notebook
+                    done(notebook, self._run(notebook, parameters, kernel))
+            finally:
+                if kernel:
+                    kernel.close()
+                    self._busy.pop(kernel, None)
+
+        workers = min(jobs, _MOST_AT_ONCE)
+        with _private_folder() as private, ThreadPoolExecutor(workers) as pool:
+            running = {pool.submit(work, Path(private)) for _ in range(workers)}
+            try:
+                while running:
+                    ended, running = wait(running, _TICK, FIRST_EXCEPTION)
+                    for future in ended:
+                        future.result()
+                    steps = [(notebook.name, kernel.doing()) for kernel, notebook in self._busy.copy().items()]
+                    doing("; ".join(f"{name}: {step}" for name, step in steps if step))
             except BaseException:
-                pool.shutdown(wait=False, cancel_futures=True)
-                while any(future.running() for future in running):
-                    self._kill_kernels()
-                    time.sleep(0.1)
+                waiting.clear()
+                while wait(running, 0.1).not_done:
+                    for kernel in self._busy.copy():
+                        kernel.kill()
                 raise
 
-    def _run(self, notebook: Notebook, parameters: dict[str, Any], socket: Path) -> float:
+    def _run(self, notebook: Notebook, parameters: dict[str, Any], kernel: Kernel) -> float:
         start = time.perf_counter()
         target = self.folder / notebook.path.name
         try:
@@ -77,9 +106,8 @@ class Executor:
                 language="python",
                 progress_bar=False,
                 request_save_on_cell_execute=False,
-                kernel_manager_class=self._manager_class(socket),
+                km=kernel,
                 resources={"metadata": {"path": str(self.folder)}},
-                shutdown_kernel="immediate",
                 record_timing=False,
             )
         except papermill.PapermillExecutionError as error:
@@ -103,29 +131,16 @@ class Executor:
                 self.messages.append(output.text.strip())
                 cell.outputs.remove(output)
 
-    def _manager_class(self, socket: Path) -> type[AsyncKernelManager]:
-        command = [sys.executable, "-m", "analysis.report.kernel", "-f", "{connection_file}"]
-        options = ["--IPKernelApp.capture_fd_output=False", "--HistoryManager.enabled=False"]
-        spec = KernelSpec(argv=command + options, env=self.environment, language="python")
-        kernels = self.kernels
 
-        class ThisInterpreter(AsyncKernelManager):
-            """A kernel named python3 may be someone else's interpreter."""
+def _next(waiting: deque[Notebook]) -> Notebook | None:
+    with suppress(IndexError):
+        return waiting.popleft()
+    return None
 
-            kernel_spec = spec
 
-            def __init__(self, **settings: Any) -> None:
-                private = {"transport": "ipc", "ip": str(socket)} if os.name == "posix" else {}
-                super().__init__(**settings | private)
-                kernels.append(self)
-
-        return ThisInterpreter
-
-    def _kill_kernels(self) -> None:
-        for kernel in self.kernels:
-            if process := getattr(kernel.provisioner, "process", None):
-                with suppress(ProcessLookupError):
-                    process.kill()
+def _private_folder() -> tempfile.TemporaryDirectory[str]:
+    is_too_long = os.name == "posix" and len(os.fsencode(tempfile.gettempdir())) > _LONGEST_SOCKET_FOLDER
+    return tempfile.TemporaryDirectory(dir="/tmp" if is_too_long else None, ignore_cleanup_errors=True)
 
 
 def _literal(path: Path) -> str:

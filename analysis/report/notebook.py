@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from contextlib import suppress
+from copy import deepcopy
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -123,7 +124,7 @@ class NotebookRun(Run):
         else:
             toml = locate_study(study)
             stamps = _stamps(toml)
-            study = load_study(toml, **parameters)
+            study = _load(toml, parameters, stamps)
             were_edited = toml == self._toml and stamps != self._stamps
             self._toml, self._stamps = toml, stamps
         use_fonts_for(_names_in(study))
@@ -149,6 +150,17 @@ def open_run(cell: Names) -> NotebookRun:
                 shell.events.unregister("pre_run_cell", hook)
         shell.events.register("pre_run_cell", run.before_cell)
     return run
+
+
+_last_loaded: dict[str, Study] = {}
+
+
+def _load(toml: Path, parameters: dict[str, Any], stamps: dict[Path, int]) -> Study:
+    """A kernel that runs several notebooks reads the files once. Each gets a copy, which it may edit."""
+    if (key := repr((toml, parameters, stamps))) not in _last_loaded or not stamps:
+        _last_loaded.clear()
+        _last_loaded[key] = load_study(toml, **parameters)
+    return deepcopy(_last_loaded[key])
 
 
 def _stamps(toml: Path) -> dict[Path, int]:

@@ -25,6 +25,10 @@ from analysis.wording import ROUNDING, number
 
 MOST_ROWS = 40
 _MOST_COLUMNS = 16  # which still fit a printed page
+_SAVING: dict[str, dict[str, Any]] = {
+    "png": {"metadata": {"Software": None}, "pil_kwargs": {"compress_level": 3}},
+    "svg": {"metadata": {"Date": None}},
+}
 _NO_MATHS = "tex2jax_ignore mathjax_ignore"  # JupyterLab would typeset an item called $x$
 
 
@@ -70,9 +74,9 @@ def show_figure(drawn: Any, label: Label, folder: Path) -> None:
     if label.simulated:
         figure.text(0.01, 0, "simulated data", ha="left", va="top", fontsize=8, style="italic")
     files = {}
-    for kind, metadata in (("png", {"Software": None}), ("svg", {"Date": None})):
+    for kind, options in _SAVING.items():
         content = io.BytesIO()
-        figure.savefig(content, format=kind, metadata=metadata, bbox_inches="tight" if label.simulated else None)
+        figure.savefig(content, format=kind, bbox_inches="tight" if label.simulated else None, **options)
         figure.set_layout_engine("none")  # once is enough
         files[kind] = content.getvalue()
         write_whole(folder / f"{label.name}.{kind}", files[kind])

@@ -1,6 +1,7 @@
 """Making a whole report in a workspace, from which it is then published."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 
 import nbformat
@@ -25,6 +26,7 @@ def stage_report(
     jobs: int | None,
     scheduler: str | None,
     own_notebooks: Path | None,
+    doing: Callable[[str], None],
 ) -> Parameters:
     """Make the report under workspace/output, and return the parameters that were in force."""
     study = load_study(toml, **asked.chosen)
@@ -43,9 +45,11 @@ def stage_report(
     }
     executor = Executor(workspace, environment)
     passed = without_paths(study, toml, asked.chosen, workspace) | {"output": "output", "n_jobs": jobs}
-    executor.run_all(
-        chosen, passed, jobs, lambda notebook, seconds: folder.tell(f"  {notebook.name} done in {seconds:.0f} s")
-    )
+
+    def done(notebook: Notebook, seconds: float) -> None:
+        folder.tell(f"  {notebook.name} done in {seconds:.0f} s")
+
+    executor.run_all(chosen, passed, jobs, done, doing)
     for message in dict.fromkeys(executor.messages):
         folder.tell(f"Warning from a notebook: {message}")
     _collect(chosen, workspace)

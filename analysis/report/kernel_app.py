@@ -1,5 +1,6 @@
 """The kernel that runs a report's notebooks: IPython's, without anything that the user has set up for it."""
 
+import gc
 import os
 import sys
 
@@ -13,8 +14,16 @@ class PlainKernel(IPKernelApp):
     def init_code(self) -> None:
         """Run no startup file, and not PYTHONSTARTUP."""
 
+    def forget(self) -> None:
+        """Leave no variable and no hook for the next notebook."""
+        assert self.shell
+        for hook in list(self.shell.events.callbacks["pre_run_cell"]):
+            self.shell.events.unregister("pre_run_cell", hook)
+        self.shell.reset()
+
 
 if __name__ == "__main__":
     if own_modules := os.environ.get("SHAPE_SPACE_MODULES"):  # those beside notebooks that the user asked to run
         sys.path.append(own_modules)
+    gc.set_threshold(100_000)  # importing and drawing make many objects, and collecting them took a tenth of the time
     PlainKernel.launch_instance()

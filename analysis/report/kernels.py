@@ -1,0 +1,67 @@
+"""A kernel of this very interpreter, which can run one notebook after another."""
+
+import os
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from jupyter_client.asynchronous.client import AsyncKernelClient
+from jupyter_client.kernelspec import KernelSpec
+from jupyter_client.manager import AsyncKernelManager
+from jupyter_core.utils import run_sync
+
+from analysis import progress
+
+_COMMAND = [sys.executable, "-m", "analysis.report.kernel_app", "-f", "{connection_file}"]
+_OPTIONS = ["--IPKernelApp.capture_fd_output=False", "--HistoryManager.enabled=False"]
+
+
+class Kernel(AsyncKernelManager):
+    """papermill starts it. One that is merely named python3 may be someone else's interpreter."""
+
+    def __init__(self, environment: dict[str, str], stem: Path) -> None:
+        """Its private files begin with `stem`."""
+        # Windows has no sockets in files, so there the traffic goes over TCP on this machine, and is encrypted.
+        private = {"transport": "ipc", "ip": str(stem)} if os.name == "posix" else {"transport_encryption": "auto"}
+        super().__init__(connection_file=str(stem.with_suffix(".json")), **private)
+        self._progress = stem.with_suffix(".txt")
+        environment = environment | {progress.FILE: str(self._progress)}
+        about = {"supported_encryption": "curve"}
+        self._spec = KernelSpec(argv=_COMMAND + _OPTIONS, env=environment, language="python", metadata=about)
+        self._clients: list[AsyncKernelClient] = []
+
+    @property
+    def kernel_spec(self) -> KernelSpec:
+        return self._spec
+
+    def client(self, **settings: Any) -> AsyncKernelClient:  # type: ignore[override]
+        self._clients.append(super().client(**settings))
+        return self._clients[-1]
+
+    def doing(self) -> str:
+        """The progress of a long step, or nothing."""
+        try:
+            return self._progress.read_text(encoding="utf-8")
+        except OSError:
+            return ""
+
+    def clear(self) -> None:
+        """Forget the last notebook, but keep its imports, which take as long as a short notebook does."""
+        run_sync(self._clients[-1].execute_interactive)("get_ipython().kernel.parent.forget()", silent=True)
+        self._hang_up()
+
+    def close(self) -> None:
+        if self.has_kernel:
+            run_sync(self.shutdown_kernel)(now=True)
+        self._hang_up()
+
+    def kill(self) -> None:
+        """From any thread."""
+        if process := getattr(self.provisioner, "process", None):
+            with suppress(ProcessLookupError):
+                process.kill()
+
+    def _hang_up(self) -> None:
+        while self._clients:
+            self._clients.pop().stop_channels()
