@@ -16,7 +16,7 @@ export STUDY OUT OUTSIDE
 .DEFAULT_GOAL := help
 .DELETE_ON_ERROR:
 .NOTPARALLEL:
-.PHONY: help report test test-browsers test-portable test-vision lab lint bench refresh pins
+.PHONY: help report test test-browsers test-lowest test-portable test-vision lab lint bench refresh pins
 
 help: ## List the targets
 	@grep -E '^[a-z-]+:.*##' Makefile | sed -E 's/:.*## /|/' | awk -F'|' '{printf "make %-15s%s\n", $$1, $$2}'
@@ -30,6 +30,10 @@ test: .venv/has-test ## Run pytest, then every notebook under strict nbval from 
 
 test-browsers: .venv/has-test build/axe/installed ## Try the page in Chromium and Firefox; needs their drivers, and npm
 	$(BIN)/pytest --quiet -m browser tests/test_browsers.py
+
+test-lowest: .venv-lowest/installed ## Make a report with the oldest libraries that pyproject.toml allows
+	rm -rf build/lowest
+	.venv-lowest/bin/shape-space report simulated --out build/lowest -p dimensions "[1, 2, 3]" -p n_resamples 4
 
 test-portable: .venv/has-test ## Run nbval as another laptop would: generic CPU code, one worker
 	$(call NBVAL,NUMBA_CPU_NAME=generic LOKY_MAX_CPU_COUNT=1)
@@ -51,9 +55,12 @@ bench: .venv/has-base ## Time against peers; needs R with vegan. Also: OUTSIDE=f
 refresh: .venv/has-test ## Rewrite the notebooks' outputs and reports/headline
 	$(BIN)/python scripts/refresh.py
 
-pins: ## Rewrite requirements/constraints.txt; needs uv
+pins: ## Rewrite requirements/constraints.txt and lowest.txt; needs uv
 	uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml \
 		--extra lab --extra cluster --extra formats --extra test --output-file requirements/constraints.txt
+	rm -f requirements/lowest.txt
+	uv pip compile --quiet --python-version 3.11 --no-header --no-annotate pyproject.toml \
+		--resolution lowest-direct --output-file requirements/lowest.txt
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.12")'
@@ -65,6 +72,11 @@ $(BIN)/python:
 .venv/has-base .venv/has-test .venv/has-lab: $(PINS) | $(BIN)/python
 	$(BIN)/python $(PIP_INSTALL) --editable ".$(EXTRAS)"
 	@touch .venv/has-base $@
+
+.venv-lowest/installed: pyproject.toml requirements/lowest.txt
+	$(PYTHON) -m venv .venv-lowest
+	.venv-lowest/bin/python -m pip install --quiet --disable-pip-version-check --constraint requirements/lowest.txt --editable .
+	@touch $@
 
 build/axe/installed: Makefile
 	npm install --silent --no-save --ignore-scripts --prefix build/axe axe-core@4.14.1

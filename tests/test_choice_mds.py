@@ -40,7 +40,15 @@ def test_the_kernel_computes_the_loss_and_its_gradient(kind, options, ranked):
     problem = CountedChoices(10, *own[2:8], consistency, precision, 0.2, *room)
     state = Descent.allocate(30, EXACT)
     state.trial.numbers[:, 0] = flat = (points / units).ravel()
-    advance(problem, Coordinates(np.empty((10, 3)), np.empty((10, 3)), units), state, 0, 1, 0.0, 0.0)
+    advance(
+        problem,
+        Coordinates(np.empty((10, 3)), np.empty((10, 3)), units, np.empty(len(problem.first))),
+        state,
+        0,
+        1,
+        0.0,
+        0.0,
+    )
     assert state.progress.numbers[0, 0] == pytest.approx(loss(flat))
     np.testing.assert_allclose(state.gradient.numbers[:, 0], approx_fprime(flat, loss, 1e-7), atol=1e-4)
 

@@ -34,9 +34,10 @@ def test_pins_and_the_conda_environment_keep_in_step():
     extras = project["optional-dependencies"]
     conda = yaml.safe_load((ROOT / "environment.yml").read_text())["dependencies"]
     listed = {*conda[:-1], *conda[-1]["pip"]} - {"python>=3.11", "pip", "--editable ."}
-    assert listed == {*project["dependencies"], *extras["lab"], *extras["formats"]}
+    everywhere = [wanted for wanted in project["dependencies"] if ";" not in wanted]
+    assert listed == {*everywhere, *extras["lab"], *extras["formats"]}
     pins = [Requirement(line) for path in ROOT.glob("requirements/*.txt") for line in path.read_text().splitlines()]
-    for wanted in map(Requirement, sum(project["optional-dependencies"].values(), project["dependencies"])):
+    for wanted in map(Requirement, sum(project["optional-dependencies"].values(), everywhere)):
         versions = [next(iter(pin.specifier)).version for pin in pins if pin.name == wanted.name]
         assert versions, wanted
         assert all(version in wanted.specifier for version in versions), wanted

@@ -47,7 +47,9 @@ def test_the_kernel_computes_the_loss_and_its_gradient():
     pairs = PooledPairs(7, *np.array(np.triu_indices(7, 1), np.uint32), means, weights, *link, precision, 0.2)
     state = Descent.allocate(21, EXACT)
     state.trial.numbers[:, 0] = flat = (points / units).ravel()
-    advance(pairs, Coordinates(np.empty((7, 3)), np.empty((7, 3)), units), state, 0, 1, 0.0, 0.0)
+    advance(
+        pairs, Coordinates(np.empty((7, 3)), np.empty((7, 3)), units, np.empty(len(pairs.first))), state, 0, 1, 0.0, 0.0
+    )
     assert state.progress.numbers[0, 0] == pytest.approx(loss(flat))
     np.testing.assert_allclose(state.gradient.numbers[:, 0], approx_fprime(flat, loss, 1e-7), atol=1e-4)
 

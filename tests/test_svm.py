@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import cohen_kappa_score
-from sklearn.svm import LinearSVC
+from sklearn.svm import SVC, LinearSVC
 
 from analysis import best_threshold_kappa, linear_svms, max_margin
 from analysis.hyperplanes.kappa import kappa
@@ -63,3 +63,13 @@ def test_hard_margin_worked_by_hand():
     assert list(widest.support) == [0, 2]
     with pytest.raises(ValueError, match="No hyperplane"):
         max_margin([[0, 0], [1, 1], [0, 1], [1, 0]], [1, 1, -1, -1])
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_hard_margin_equals_scikit_learns(seed):
+    points, labels = problems("separable", seed)
+    used = labels[:, 0] != 0
+    peer = SVC(kernel="linear", C=1e8, tol=1e-8).fit(points[used], labels[used, 0])
+    widest = max_margin(points, labels[:, 0])
+    np.testing.assert_allclose([*widest.coef, widest.intercept], [*peer.coef_[0], *peer.intercept_], atol=2e-3)
+    assert list(widest.support) == sorted(np.flatnonzero(used)[peer.support_])

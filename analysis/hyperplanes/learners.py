@@ -1,5 +1,7 @@
 """Every member of the family behind one call, for many two-class problems on one set of points."""
 
+from contextlib import suppress
+
 import numpy as np
 
 from analysis.hyperplanes.margin import max_margin, separable
@@ -30,7 +32,8 @@ def linear_hyperplanes(
     if learner == "hard-margin":
         weights = np.full((labels.shape[1], points.shape[1] + 1), np.nan)
         for problem in np.flatnonzero(separable(points, labels)):
-            weights[problem] = np.r_[max_margin(points, labels[:, problem])[:2]]
+            with suppress(ValueError):  # a gap that is lost in rounding is none
+                weights[problem] = np.r_[max_margin(points, labels[:, problem])[:2]]
     else:
         weights = _online_weights(learner, points, labels, seed, None)
     return weights[:, :-1], weights[:, -1]

@@ -1,12 +1,15 @@
-"""The hard-margin SVM, from scikit-learn."""
+"""The hard-margin SVM."""
 
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.optimize import nnls
 
 from analysis.hyperplanes.svm import linear_svms
 
 _NO_SLACK = 1e8  # a C so large that separable points need none
+_FIRM = 1e4  # the weight with which each class's shares are held to a sum of 1
+_TOUCHING = 1e-9  # a gap, in units of the points' spread
 
 
 class MaxMargin(NamedTuple):
@@ -17,7 +20,7 @@ class MaxMargin(NamedTuple):
 
 
 def separable(points: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """For each problem, whether a hyperplane parts the classes. SVC would take very long to find that none does."""
+    """For each problem, whether a hyperplane parts the classes."""
     return margins(points, labels, *linear_svms(points, labels, _NO_SLACK, n_jobs=1)) > 0
 
 
@@ -28,17 +31,24 @@ def margins(points: np.ndarray, labels: np.ndarray, coef: np.ndarray, intercept:
 
 
 def max_margin(points: Any, labels: Any) -> MaxMargin:
-    """The separating hyperplane farthest from both classes. `labels` holds +1, -1, or 0 for a point left out."""
-    from sklearn.svm import SVC
+    """The separating hyperplane farthest from both classes. `labels` holds +1, -1, or 0 for a point left out.
 
+    It halves the shortest line between the classes' convex hulls, which non-negative least squares finds exactly.
+    """
     points, labels = np.asarray(points, float), np.asarray(labels)
     used = np.flatnonzero(labels)
-    centre, size = points[used].mean(axis=0), points[used].std(axis=0).max() or 1
-    standard = (points - centre) / size
-    if not separable(standard, labels[:, None])[0]:
+    is_high = labels[used] > 0
+    if is_high.all() or not is_high.any():
+        raise ValueError("A margin needs at least one item labelled +1 and one labelled -1.")
+    centred = points[used] - points[used].mean(axis=0)
+    size = centred.std(axis=0).max() or 1
+    signed = centred.T * labels[used] / size
+    target = np.r_[np.zeros(len(signed)), _FIRM, _FIRM]
+    shares = nnls(np.vstack([signed, _FIRM * is_high, _FIRM * ~is_high]), target, maxiter=100 * len(used))[0]
+    normal = signed @ shares
+    along = points[used] @ (normal := normal / max(np.linalg.norm(normal), 1e-300))
+    low, high = along[~is_high].max(), along[is_high].min()
+    if high - low <= _TOUCHING * size:
         raise ValueError("No hyperplane separates these classes, so there is no hard margin.")
-    machine = SVC(kernel="linear", C=_NO_SLACK, tol=1e-5, max_iter=2_000_000).fit(standard[used], labels[used])
-    coef = machine.coef_[0] / size
-    return MaxMargin(
-        coef, machine.intercept_[0] - coef @ centre, 1 / np.linalg.norm(coef), np.sort(used[machine.support_])
-    )
+    margin = (high - low) / 2
+    return MaxMargin(normal / margin, -(high + low) / 2 / margin, margin, used[shares > 0])

@@ -14,6 +14,7 @@ from analysis.steps.directions import mean_kappas
 from analysis.steps.grades import FOUND, HOLDS, NOT_SHOWN, WEAK
 
 MOST_RANKED = 40
+_MOST_PANELS = 25
 _REMARKS = {HOLDS: "", WEAK: " (weak)", NOT_SHOWN: " (not shown)"}
 
 
@@ -26,7 +27,8 @@ def kappa_curves(
     **look: Unpack[Look],
 ) -> list[Axes]:
     """The paper's figure, from the table `directions`: a panel for each feature, and a curve for each condition."""
-    canvas, axes = _kappa_panels(list(directions["feature"].unique()), directions["dimensions"], look)
+    canvas, axes = _feature_panels(directions[directions["model"] == model], "kappa", look)
+    directions = directions[directions["feature"].isin(axes)]
     conditions = list(directions["condition"].unique())
     ways = zip(cycle(canvas.colours), cycle(MARKERS), cycle(["-", "--", "-."]))
     styles = dict(zip(conditions, ways, strict=False))
@@ -55,8 +57,7 @@ def kappa_with_chance(
 ) -> list[Axes]:
     """The table `robustness`, averaged over conditions: kappa with chance, held-out items and intervals."""
     means = robustness.groupby(["feature", "dimensions"], sort=False).mean(numeric_only=True)
-    features = list(means.index.unique("feature"))
-    canvas, axes = _kappa_panels(features, robustness["dimensions"], look, means["kappa_held_out"].min())
+    canvas, axes = _feature_panels(means.reset_index(), "kappa_held_out", look)
     training, held_out = canvas.colours[:2]
     theirs = pd.DataFrame() if published is None else mean_kappas(published)
     size = 5 if len(axes) < 10 else 3
@@ -120,6 +121,17 @@ def variant_kappas(variants: pd.DataFrame, **look: Unpack[Look]) -> list[Axes]:
         mark_degenerate(axis, variants[variants["variant"] == name].drop_duplicates("dimensions"))
     canvas.legend()
     return canvas.axes
+
+
+def _feature_panels(table: pd.DataFrame, score: str, look: Look) -> tuple[Canvas, dict[str, Axes]]:
+    """One for each feature, or for those of very many that score highest."""
+    means = table.groupby("feature", sort=False)[score].mean()
+    names = list(means.index[means.round(9).rank(method="first", ascending=False) <= _MOST_PANELS])
+    lowest = table.loc[table["feature"].isin(names), score].min()
+    canvas, axes = _kappa_panels(names, table["dimensions"], look, lowest)
+    if len(names) < len(means):
+        canvas.footnote(f"Of {len(means):,} features, the {len(names)} with the highest mean kappa.", 9)
+    return canvas, axes
 
 
 def _kappa_panels(

@@ -126,7 +126,6 @@ def _counted(
         precision,
         APART,
         distances,
-        pulls=np.empty(len(distances)),
         shares=np.empty(choices.offered.shape[1]),
     )
 

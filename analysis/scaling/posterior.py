@@ -58,7 +58,9 @@ def first_guess(first: np.ndarray, second: np.ndarray, points: np.ndarray, apart
 
 def descend(problem: PooledPairs | CountedChoices, space: Space, steps: int) -> np.ndarray:
     points = space.points
-    work = Coordinates(np.empty(points.shape), np.empty(points.shape), np.sqrt(space.variances))
+    work = Coordinates(
+        np.empty(points.shape), np.empty(points.shape), np.sqrt(space.variances), np.empty(len(problem.first))
+    )
     state = Descent.allocate(points.size, EXACT)
     state.trial.numbers[:, 0] = (points / work.units).ravel()
     advance(problem, work, state, 0, steps, 1e-9, 0.0)

@@ -5,15 +5,19 @@ import numpy as np
 from analysis.stats.kernels.hulls import count_intruders
 
 
-def overlap_and_spread(clouds: np.ndarray, edges: np.ndarray) -> np.ndarray:
+def overlap_and_spread(clouds: np.ndarray, edges: np.ndarray, stride: int = 1) -> np.ndarray:
     """2 × clouds × groups: intruders in the hull, and the members' summed distance from their centroid.
 
-    Group g is the points from edges[g] up to edges[g + 1].
+    Group g is the points from edges[g] up to edges[g + 1]. With a `stride`, the intruders are estimated from one point
+    in so many, which suits clouds in random order.
     """
     clouds = np.array(clouds, float, order="C")
     sizes = np.diff(edges)
     counts = np.zeros((len(clouds), len(sizes)))
-    count_intruders(clouds, edges.astype(np.int64), np.empty((clouds.shape[2] + 2, sizes.max() + 1)), counts)
+    tableau = np.empty((clouds.shape[2] + 2, sizes.max() + 1))
+    count_intruders(np.ascontiguousarray(clouds.mT), edges.astype(np.int64), stride, tableau, counts)
+    others = clouds.shape[1] - sizes
+    counts *= others / np.ceil(others / stride).clip(min=1)
     centroids = np.add.reduceat(clouds, edges[:-1], axis=1) / sizes[:, None]
     distances = np.linalg.norm(clouds - np.repeat(centroids, sizes, axis=1), axis=2)
     return np.array([counts, np.add.reduceat(distances, edges[:-1], axis=1)])

@@ -1,5 +1,6 @@
 """Are categories small, convex and separate?"""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,7 @@ from analysis.study.chance import FEWEST_SHUFFLES, fewest_permutations
 from analysis.study.model import Study
 
 _HULL_WORK = 3e7  # shuffles × items², of which the time is a fixed multiple
+_MOST_ITEMS_IN_FULL = 600
 _SHUFFLES_PER_TASK = 250
 
 
@@ -96,7 +98,8 @@ def _null_scores(points: np.ndarray, edges: np.ndarray, seed: int, first: int, c
     rng = stream(seed, "regions", points.shape[1], first)
     shuffled = points[item_permutations(len(points), count, rng)]
     random = normalised(rng.normal(size=shuffled.shape))
-    return np.array([overlap_and_spread(shuffled, edges), overlap_and_spread(random, edges)])
+    stride = math.ceil((len(points) / _MOST_ITEMS_IN_FULL) ** 2)  # a noisier null, and so a more cautious test
+    return np.array([overlap_and_spread(cloud, edges, stride) for cloud in (shuffled, random)])
 
 
 def _groups(categories: pd.Series, split: pd.Series | None) -> list[tuple[str | None, np.ndarray]]:

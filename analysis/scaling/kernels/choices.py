@@ -5,7 +5,7 @@ import numpy as np
 from analysis.compiled.jit import entry_point, kernel
 from analysis.compiled.lanes import LaneArray, Lanes, filled
 from analysis.scaling.kernels.layout import Coordinates, CountedChoices
-from analysis.scaling.kernels.likelihood import add_pull, distance_between, unpack_with_prior, write_gradient
+from analysis.scaling.kernels.likelihood import add_pulls, measure_pairs, unpack_with_prior, write_gradient
 
 
 @kernel
@@ -14,9 +14,9 @@ def loss_and_gradient(
 ) -> Lanes:
     """L = (−2 log likelihood + Σ precision x²) / items, on one lane, in the units of the ratings' loss."""
     loss = unpack_with_prior(choices.precision, work, position)
-    distances, pulls, shares, offered = choices.distances, choices.pulls, choices.shares, choices.offered
+    distances, pulls, shares, offered = choices.distances, work.by_pair, choices.shares, choices.offered
+    measure_pairs(choices.first, choices.second, work.points, choices.apart, distances)
     for pair in range(len(distances)):
-        distances[pair] = distance_between(work.points, choices.first[pair], choices.second[pair], choices.apart)
         pulls[pair] = 0.0
     for trial in range(len(offered)):
         consistency, count = choices.consistency[choices.rater[trial]], choices.counts[trial]
@@ -26,7 +26,8 @@ def loss_and_gradient(
             for option in range(rank, offered.shape[1]):
                 pulls[offered[trial, option]] -= count * consistency * shares[option]
     for pair in range(len(distances)):
-        add_pull(work, choices.first[pair], choices.second[pair], pulls[pair] / distances[pair])
+        pulls[pair] /= distances[pair]
+    add_pulls(choices.first, choices.second, work.points, pulls, work.forces)
     write_gradient(work, gradient)
     return filled(position, loss / choices.items)
 

@@ -89,13 +89,13 @@ class CountedChoices(NamedTuple):
     precision: np.ndarray  # of the prior, by axis
     apart: float
     distances: np.ndarray  # by pair
-    pulls: np.ndarray
     shares: np.ndarray  # by option
 
 
 class Coordinates(NamedTuple):
-    """What one evaluation of the likelihood works in. Each is items × axes."""
+    """What one evaluation of the likelihood works in. The first three are items × axes."""
 
     points: np.ndarray
     forces: np.ndarray
     units: np.ndarray
+    by_pair: np.ndarray

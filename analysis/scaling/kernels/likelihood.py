@@ -16,13 +16,15 @@ def loss_and_gradient(
     `position` holds each coordinate in units of its own uncertainty, in which the curvature is the same for all.
     """
     loss = unpack_with_prior(pairs.precision, work, position)
-    for pair in range(len(pairs.first)):
-        i, j = pairs.first[pair], pairs.second[pair]
-        distance = distance_between(work.points, i, j, pairs.apart)
-        fitted, slope = link_at(pairs.link, pairs.link_step, distance)
-        pull = pairs.weights[pair] * (fitted - pairs.means[pair])
-        loss += pull * (fitted - pairs.means[pair])
-        add_pull(work, i, j, pull * slope / distance)
+    # In three passes: in one, each pair would wait for the last one's root and divisions, and take twice as long.
+    by_pair, means, weights, link, step = work.by_pair, pairs.means, pairs.weights, pairs.link, pairs.link_step
+    measure_pairs(pairs.first, pairs.second, work.points, pairs.apart, by_pair)
+    for pair in range(len(by_pair)):
+        fitted, slope = link_at(link, step, by_pair[pair])
+        pull = weights[pair] * (fitted - means[pair])
+        loss += pull * (fitted - means[pair])
+        by_pair[pair] = pull * slope / by_pair[pair]
+    add_pulls(pairs.first, pairs.second, work.points, by_pair, work.forces)
     write_gradient(work, gradient)
     return filled(position, loss / pairs.items)
 
@@ -30,7 +32,7 @@ def loss_and_gradient(
 @kernel
 def unpack_with_prior(precision: np.ndarray, work: Coordinates, position: LaneArray) -> float:
     """Set the points, and the prior's forces on them. Returns the prior's part of the loss."""
-    points, forces, units = work
+    points, forces, units, _ = work
     items, axes = points.shape
     steps = by_lane(position)
     loss = 0.0
@@ -44,11 +46,16 @@ def unpack_with_prior(precision: np.ndarray, work: Coordinates, position: LaneAr
 
 
 @kernel
-def add_pull(work: Coordinates, i: int, j: int, tension: float) -> None:
-    for axis in range(np.uint64(work.points.shape[1])):
-        force = tension * (work.points[i, axis] - work.points[j, axis])
-        work.forces[i, axis] += force
-        work.forces[j, axis] -= force
+def add_pulls(
+    first: np.ndarray, second: np.ndarray, points: np.ndarray, tensions: np.ndarray, forces: np.ndarray
+) -> None:
+    axes = np.uint64(points.shape[1])
+    for pair in range(len(first)):
+        i, j, tension = first[pair], second[pair], tensions[pair]
+        for axis in range(axes):
+            force = tension * (points[i, axis] - points[j, axis])
+            forces[i, axis] += force
+            forces[j, axis] -= force
 
 
 @kernel
@@ -61,19 +68,10 @@ def write_gradient(work: Coordinates, gradient: LaneArray) -> None:
 
 
 @kernel
-def distance_between(points: np.ndarray, i: int, j: int, apart: float) -> float:
-    square = apart * apart
-    for axis in range(np.uint64(points.shape[1])):
-        gap = points[i, axis] - points[j, axis]
-        square += gap * gap
-    return np.sqrt(square)
-
-
-@kernel
 def link_at(pieces: np.ndarray, step: float, distance: float) -> tuple[float, float]:
     """The value and the slope of a quadratic spline. Each piece has its value, slope and bend at its start."""
-    at = np.uint64(min(distance / step, len(pieces) - 1))
-    beyond = distance - at * step
+    piece = np.int32(min(distance / step, len(pieces) - 1))
+    at, beyond = np.uint32(piece), distance - piece * step
     slope = pieces[at, 1] + pieces[at, 2] * beyond
     return pieces[at, 0] + beyond * (pieces[at, 1] + slope) / 2, slope
 
@@ -88,16 +86,23 @@ def apply_link(pieces: np.ndarray, step: float, distances: np.ndarray, values: n
 def measure_pairs(
     first: np.ndarray, second: np.ndarray, points: np.ndarray, apart: float, distances: np.ndarray
 ) -> None:
+    axes = np.uint64(points.shape[1])
     for pair in range(len(first)):
-        distances[pair] = distance_between(points, first[pair], second[pair], apart)
+        i, j, square = first[pair], second[pair], apart * apart
+        for axis in range(axes):
+            gap = points[i, axis] - points[j, axis]
+            square += gap * gap
+        distances[pair] = square
+    for pair in range(len(first)):
+        distances[pair] = np.sqrt(distances[pair])
 
 
 @entry_point
 def add_information(pairs: PooledPairs, points: np.ndarray, distances: np.ndarray, information: np.ndarray) -> None:
     """Measure each pair, and add what it says about each coordinate of its items: w (∂ link / ∂ x)²."""
+    measure_pairs(pairs.first, pairs.second, points, pairs.apart, distances)
     for pair in range(len(pairs.first)):
-        i, j = pairs.first[pair], pairs.second[pair]
-        distances[pair] = distance = distance_between(points, i, j, pairs.apart)
+        i, j, distance = pairs.first[pair], pairs.second[pair], distances[pair]
         slope = link_at(pairs.link, pairs.link_step, distance)[1] / distance
         strength = pairs.weights[pair] * slope * slope
         for axis in range(np.uint64(points.shape[1])):

@@ -8,68 +8,80 @@ _ZERO = 1e-9  # for points at a root mean squared length of 1
 
 
 @entry_point
-def count_intruders(clouds: np.ndarray, edges: np.ndarray, tableau: np.ndarray, counts: np.ndarray) -> None:
-    """For each cloud of points and each category, count the other points in the category's hull.
+def count_intruders(
+    clouds: np.ndarray, edges: np.ndarray, stride: int, tableau: np.ndarray, counts: np.ndarray
+) -> None:
+    """For each cloud, which is axes × points, and each category, count the other points in the category's hull.
 
-    Category c is the points edges[c] to edges[c + 1]. `tableau` is scratch: (axes + 2) × (largest category + 1).
+    Category c is the points edges[c] to edges[c + 1]. Only every `stride`-th other point is tried.
+    `tableau` is scratch: (axes + 2) × (largest category + 1).
     """
     for cloud in range(len(clouds)):
         points = clouds[cloud]
         for category in range(len(edges) - 1):
-            start, stop = edges[category], edges[category + 1]
-            for point in range(len(points)):
-                if (point < start or point >= stop) and in_box(points, start, stop, point):
-                    counts[cloud, category] += in_hull(points, start, stop, point, tableau)
+            start, size = edges[category], edges[category + 1] - edges[category]
+            for other in range(0, points.shape[1] - size, stride):
+                if load(points, np.uint64(start), np.uint64(size), other + size * (other >= start), tableau):
+                    counts[cloud, category] += is_feasible(tableau, np.uint64(size))
 
 
 @kernel
-def in_box(points: np.ndarray, start: int, stop: int, point: int) -> bool:
-    for axis in range(points.shape[1]):
-        below = above = False
-        for member in range(start, stop):
-            below |= points[member, axis] <= points[point, axis] + _ZERO
-            above |= points[member, axis] >= points[point, axis] - _ZERO
+def load(points: np.ndarray, start: int, size: int, point: int, tableau: np.ndarray) -> bool:
+    """Write each member minus the point. Says False as soon as an axis has all members on one side of it."""
+    for axis in range(len(points)):
+        row, own, here = tableau[axis], points[axis], points[axis, point]
+        below = above = 0
+        for member in range(size):
+            gap = own[start + member] - here
+            row[member] = gap
+            below += gap <= _ZERO
+            above += gap >= -_ZERO
         if not (below and above):
             return False
     return True
 
 
 @kernel
-def in_hull(points: np.ndarray, start: int, stop: int, point: int, tableau: np.ndarray) -> bool:
+def is_feasible(tableau: np.ndarray, size: int) -> bool:
     """Phase one of the simplex method, for λ ≥ 0 with Σ λ = 1 and Σ λ (member − point) = 0.
 
     The last row holds the reduced costs, and in its last column the infeasibility that is left.
     """
-    axes, size = points.shape[1], stop - start
+    axes = len(tableau) - 2
+    ones, costs = tableau[axes], tableau[axes + 1]
     for column in range(size):
-        tableau[axes, column] = tableau[axes + 1, column] = 1.0
-        for axis in range(axes):
-            tableau[axis, column] = points[start + column, axis] - points[point, axis]
-            tableau[axes + 1, column] += tableau[axis, column]
+        ones[column] = costs[column] = 1.0
     for axis in range(axes):
+        add_row(costs, 1.0, tableau[axis], size)
         tableau[axis, size] = 1e-12 / (axis + 1.7)  # unequal, so that the method cannot cycle
-    tableau[axes, size] = tableau[axes + 1, size] = 1.0
+    ones[size] = costs[size] = 1.0
     for _ in range(100 * (axes + 1)):
-        entering, leaving, ratio = 0, -1, np.inf
+        entering, highest = np.uint64(0), costs[0]
         for column in range(size):
-            if tableau[axes + 1, column] > tableau[axes + 1, entering]:
-                entering = column
+            if costs[column] > highest:
+                entering, highest = np.uint64(column), costs[column]
+        leaving, ratio = -1, np.inf
         for row in range(axes + 1):
             if tableau[row, entering] > _ZERO and tableau[row, size] < ratio * tableau[row, entering]:
                 leaving, ratio = row, tableau[row, size] / tableau[row, entering]
-        if leaving < 0 or tableau[axes + 1, entering] < _ZERO or tableau[axes + 1, size] < _ZERO:
+        if leaving < 0 or highest < _ZERO or costs[size] < _ZERO:
             break
-        pivot(tableau, leaving, entering, size + 1)
-    return tableau[axes + 1, size] < _ZERO
+        pivot(tableau, leaving, entering, size + np.uint64(1))
+    return costs[size] < _ZERO
 
 
 @kernel
 def pivot(tableau: np.ndarray, leaving: int, entering: int, width: int) -> None:
-    scale = 1 / tableau[leaving, entering]
+    own = tableau[leaving]
+    scale = 1 / own[entering]
     for column in range(width):
-        tableau[leaving, column] *= scale
+        own[column] *= scale
     for row in range(len(tableau)):
-        factor = tableau[row, entering]
         if row != leaving:
-            for column in range(width):
-                tableau[row, column] -= factor * tableau[leaving, column]
+            add_row(tableau[row], -tableau[row, entering], own, width)
+
+
+@kernel
+def add_row(target: np.ndarray, factor: float, source: np.ndarray, width: int) -> None:
+    for column in range(width):
+        target[column] += factor * source[column]
