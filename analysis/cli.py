@@ -82,10 +82,13 @@ def lab(
 @app.command()
 def check(study: StudyName = "shapes") -> None:
     """Show what is read from a study, or what is wrong with it."""
+    from joblib import cpu_count
+
     from analysis.readers.pictures import check_pictures
+    from analysis.study.duration import expected_seconds, in_words
     from analysis.study.loading import load_study
     from analysis.study.summary import describe
-    from analysis.wording import spans
+    from analysis.wording import counted, spans
 
     loaded = load_study(study)
     check_pictures(loaded.images or {})
@@ -95,6 +98,8 @@ def check(study: StudyName = "shapes") -> None:
         print(f"Note: {note}", flush=True)
     if loaded.has("raters"):
         _print_flagged_raters(loaded)
+    time = in_words(expected_seconds(loaded, cores := cpu_count()))
+    print(f"The report should take roughly {time} on {counted(cores, 'core')}, without compiling or an image network.")
 
 
 @app.command()

@@ -40,6 +40,7 @@ class Executor:
         self.environment = {
             "OPENBLAS_NUM_THREADS": "1",
             "OMP_WAIT_POLICY": "PASSIVE",
+            "PYDEVD_DISABLE_FILE_VALIDATION": "1",  # or older kernels warn about their debugger
             "PYTHONSAFEPATH": "1",
             "PYTHONWARNINGS": "",
             "MATPLOTLIBRC": str(Path(__file__).with_name("templates") / "matplotlibrc"),

@@ -65,13 +65,13 @@ def sized_for_judgements(asked: Parameters, judgements: Ratings | Choices) -> tu
         "method": method,
         "dimensions": list(range(1, min(sound, _LONGEST_SWEEP) + 1)),
         "n_init": STARTS_FOR_CHOICES if task == CHOICES else default_starts(pairs),
-        "n_resamples": int(np.clip(round(5.4e6 / _work(judgements), -1), 20, _MOST_RESAMPLES[method])),
+        "n_resamples": int(np.clip(round(5.4e6 / fit_work(judgements), -1), 20, _MOST_RESAMPLES[method])),
     }
     notes = _on_ratings(asked, sound, pairs) if task == RATINGS else _on_others(asked, sound, items, task.name)
     return _filled(asked, defaults), notes
 
 
-def _work(judgements: Ratings | Choices) -> int:
+def fit_work(judgements: Ratings | Choices) -> int:
     """What a fit's time grows with, in pairs."""
     if isinstance(judgements, Choices):
         return judgements.counted.offered.size * judgements.ranked
