@@ -16,7 +16,7 @@ export STUDY OUT OUTSIDE
 .DEFAULT_GOAL := help
 .DELETE_ON_ERROR:
 .NOTPARALLEL:
-.PHONY: help report test test-browsers test-lowest test-portable test-vision lab lint bench refresh pins
+.PHONY: help report test test-slow test-browsers test-lowest test-portable test-vision lab lint bench refresh pins
 
 help: ## List the targets
 	@grep -E '^[a-z-]+:.*##' Makefile | sed -E 's/:.*## /|/' | awk -F'|' '{printf "make %-15s%s\n", $$1, $$2}'
@@ -27,6 +27,9 @@ report: .venv/has-base ## Write reports/shapes/index.html. Also: STUDY=path OUT=
 test: .venv/has-test ## Run pytest, then every notebook under strict nbval from an empty output folder
 	$(BIN)/pytest --quiet --numprocesses 2 --dist loadfile
 	$(call NBVAL)
+
+test-slow: .venv/has-test ## Run the long calibrations, the docs' examples and further whole reports
+	$(BIN)/pytest --quiet --numprocesses 2 -m slow
 
 test-browsers: .venv/has-test build/axe/installed ## Try the page in Chromium and Firefox; needs their drivers, and npm
 	$(BIN)/pytest --quiet -m browser tests/test_browsers.py

@@ -96,10 +96,10 @@ def check(study: StudyName = "shapes") -> None:
         print(f"{heading + ':':15}{text}")
     for note in loaded.notes:
         print(f"Note: {note}", flush=True)
-    if loaded.has("raters"):
-        _print_flagged_raters(loaded)
     time = in_words(expected_seconds(loaded, cores := cpu_count()))
     print(f"The report should take roughly {time} on {counted(cores, 'core')}, without compiling or an image network.")
+    if loaded.has("raters"):
+        _print_flagged_raters(loaded)
 
 
 @app.command()

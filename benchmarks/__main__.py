@@ -49,10 +49,11 @@ SECTIONS = {
     "rocks": lambda: ratings.rocks(options.outside, trial),
     "choices": lambda: choices.beside_cblearn(options.outside, options.cblearn),
     "rsatoolbox": lambda: predictors.beside_rsatoolbox(options.outside, options.rsatoolbox),
+    "release": lambda: product.beside_release(options.released, options.outside),
     "pictures": lambda: pictures.pictures(options.outside),
 }
 NEED_OUTSIDE, NEED_R = (
-    {"outside", "raters", "rocks", "choices", "rsatoolbox", "pictures"},
+    {"outside", "raters", "rocks", "choices", "rsatoolbox", "release", "pictures"},
     {"sweep", "sizes", "outside", "raters"},
 )
 
@@ -62,6 +63,7 @@ if __name__ == "__main__":
     parser.add_argument("--plot", type=Path, help="where to save the plot of time against items")
     parser.add_argument("--cblearn", type=Path, help="the Python of an environment that has cblearn, for choices")
     parser.add_argument("--rsatoolbox", type=Path, help="the Python of an environment that has rsatoolbox")
+    parser.add_argument("--released", type=Path, help="the shape-space command of release 0.1.0, for release")
     parser.add_argument("--trial", help="a Python file whose fit_ratings is a further peer for raters and rocks")
     options = parser.parse_args()
     trial = runpy.run_path(options.trial)["fit_ratings"] if options.trial else None
@@ -72,6 +74,8 @@ if __name__ == "__main__":
             print(f"\nSkipped {name}: it needs R with vegan, such as Debian's r-cran-vegan.")
         elif name == "rsatoolbox" and not options.rsatoolbox:
             print("\nSkipped rsatoolbox: it needs --rsatoolbox.")
+        elif name == "release" and not options.released:
+            print("\nSkipped release: it needs --released.")
         elif name == "choices" and not options.cblearn:
             print("\nSkipped choices: it needs --cblearn.")
         else:

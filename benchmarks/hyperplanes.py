@@ -72,6 +72,12 @@ def learners() -> None:
             )
             work = f"200,000 × 50 simulated, 10 passes, {'shuffled' if shuffle else 'in order'}"
             row(work, variant, f"{seconds:.3f}", f"{peer:.2f}", f"{peer / seconds:.1f}×")
+        few = X[:30, :3].copy(), y[:30]
+        seconds, peer = (
+            timed(model.fit, *few, repeats=200)[0]
+            for model in (analysis.Perceptron(variant), _peer(variant, max_iter=50))
+        )
+        row("one fit of 30 points, 50 passes", variant, f"{seconds:.5f}", f"{peer:.4f}", f"{peer / seconds:.1f}×")
         seconds = timed(analysis.linear_hyperplanes, learner, points, left_out, repeats=3)[0]
         peer = loop_seconds(_peer(variant, max_iter=50), points, left_out)
         row(

@@ -1,5 +1,7 @@
 """Wall time and peak memory of the commands, as a user meets them. Linux only."""
 
+import os
+import re
 import shutil
 import subprocess
 import sys
@@ -9,6 +11,7 @@ from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -25,7 +28,11 @@ COMMAND = Path(sys.executable).with_name("shape-space")
 
 
 def measure(name: str, *command: Any) -> None:
-    """Memory is the largest sum over the command and its kernels."""
+    row(name, *_cost(*command))
+
+
+def _cost(*command: Any) -> tuple[str, str]:
+    """Wall seconds, and in GB the largest sum of memory over the command and its kernels."""
     start, peak = time.perf_counter(), 0
     with psutil.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as process:
         while process.poll() is None:
@@ -34,7 +41,7 @@ def measure(name: str, *command: Any) -> None:
             time.sleep(min(0.25, 0.005 + (time.perf_counter() - start) / 50))
         if process.returncode:
             raise RuntimeError(process.stderr.read().decode())
-    row(name, f"{time.perf_counter() - start:.2f}", f"{peak / 1e9:.2f}")
+    return f"{time.perf_counter() - start:.2f}", f"{peak / 1e9:.2f}"
 
 
 def simulated_study(folder: Path, items: int = 60, ratings: int = 26_550, features: int = 3) -> Path:
@@ -60,6 +67,38 @@ def simulated_study(folder: Path, items: int = 60, ratings: int = 26_550, featur
     return folder
 
 
+def beside_release(released: Path, outside: Path) -> None:
+    """`released` is the command of release 0.1.0. Each gets an empty cache for numba, and no image network."""
+    heading("Reports beside release 0.1.0", "report", "wall s", "0.1.0, wall s")
+    times: dict[str, list[str]] = {}
+    for command in (COMMAND, released):
+        with tempfile.TemporaryDirectory() as scratch, patch.dict(os.environ, NUMBA_CACHE_DIR=scratch):
+            shapes = shutil.copytree(BUNDLED / "data/shapes", Path(scratch, "shapes"))
+            if command == released:
+                later_keys = (
+                    r"(?m)^about = .*|^\[(descriptions|predictors)\][^[]*|^\[\[variants\]\]\n.*\nmethod.*|^method.*"
+                )
+                (shapes / "study.toml").write_text(re.sub(later_keys, "", (shapes / "study.toml").read_text()))
+            files = {"ratings": "ratings.csv", "features": "feature_ratings.csv", "items": "categories.csv"}
+            entries = "".join(f"{key} = '{outside.resolve() / 'rocks' / name}'\n" for key, name in files.items())
+            (rocks := Path(scratch, "rocks.toml")).write_text(f'{entries}ratings_are = "similarities"')
+            for name, study, out in (
+                ("the shapes, compiling included", shapes, "first"),
+                ("the shapes", shapes, "shapes-out"),
+                ("after editing one feature value", shapes, "shapes-out"),
+                ("the rocks, with features", rocks, "rocks-out"),
+            ):
+                if "editing" in name:
+                    _edit_a_feature(shapes)
+                times.setdefault(name, []).append(_cost(command, "report", study, "--out", Path(scratch, out))[0])
+    for name, seconds in times.items():
+        row(name, *seconds)
+
+
+def _edit_a_feature(shapes: Path) -> None:
+    (shapes / "features.csv").write_text((shapes / "features.csv").read_text().replace("0.53777778", "0.5"))
+
+
 def commands() -> None:
     heading("Commands, once compiled", "command", "wall s", "peak GB")
     with tempfile.TemporaryDirectory() as scratch:
@@ -82,8 +121,6 @@ def commands() -> None:
             f"STUDY={shapes}",
             f"OUT={folder / 'out'}",
         )
-        (shapes / "features.csv").write_text((shapes / "features.csv").read_text().replace("0.53777778", "0.5"))
-        measure("after editing one feature value", *report)
         for name in ("films", "simulated"):
             measure(f"`shape-space report {name}`", COMMAND, "report", name, "--out", folder / name)
         measure(
@@ -102,6 +139,8 @@ def growth() -> None:
         "600 items, 265,500 ratings": {"items": 600, "ratings": 265_500},
         "60 items, 265,500 ratings": {"ratings": 265_500},
         "60 items, 30 features": {"features": 30},
+        "60 items, 500 features": {"features": 500},
+        "5,000 items, 100,000 ratings": {"items": 5000, "ratings": 100_000},
     }
     with tempfile.TemporaryDirectory() as scratch:
         for at, (name, size) in enumerate(sizes.items()):

@@ -22,6 +22,7 @@ from analysis.steps.spaces import as_space
 from tests.made import study_of, tables
 
 
+@pytest.mark.slow
 def test_random_features_stay_within_the_family_wise_error():
     study, rng, tests = study_of(tables(40), n_permutations=99), np.random.default_rng(0), []
     points = rng.normal(size=(40, 5))

@@ -36,7 +36,7 @@ def test_the_kernel_computes_the_loss_and_its_gradient(kind, options, ranked):
         return (2 * surprise.sum() + (precision * moved**2).sum()) / 10
 
     own = numbered_choices(trials_of(pd.DataFrame(trials).assign(rater=rater), kind, ranked))
-    room = *np.empty((2, len(own.first))), np.empty(len(ends))
+    room = np.empty(len(own.first)), np.empty(len(ends))
     problem = CountedChoices(10, *own[2:8], consistency, precision, 0.2, *room)
     state = Descent.allocate(30, EXACT)
     state.trial.numbers[:, 0] = flat = (points / units).ravel()

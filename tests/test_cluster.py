@@ -29,6 +29,7 @@ def assert_same_tables(one, other):
         assert path.read_bytes() == (other / path.relative_to(one)).read_bytes(), path.name
 
 
+@pytest.mark.slow
 def test_a_report_on_the_cluster_equals_a_local_one_though_a_worker_is_killed(cluster, tmp_path):
     study = write_study(tmp_path, tables(30, raters=6), "[parameters]\ndimensions = [1, 2, 3]\n")
     with Client(cluster) as client, ThreadPoolExecutor() as pool:
@@ -81,6 +82,7 @@ def test_a_shared_argument_travels_once_and_outlives_its_worker(cluster, tmp_pat
     assert Counted.journeys == 1
 
 
+@pytest.mark.slow
 def test_a_scheduler_that_is_not_there(tmp_path):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))  # ours, and not listening

@@ -125,6 +125,7 @@ def test_a_line_and_a_group_that_leaves_items_out_stop_nothing(tmp_path):
         ((Group(20, 200, 0.2), Group(20, 200, 0.2, steepness=20)), "ratings"),
     ],
 )
+@pytest.mark.slow
 def test_a_space_that_is_too_small_does_not_part_groups_with_other_pairs_or_an_extreme_style(groups, task):
     p_values = np.array([outcome(groups, 1, seed, task, items=12, axes=6)[0] for seed in range(10)])
     assert np.count_nonzero(p_values <= 0.05) <= 1

@@ -179,6 +179,7 @@ def test_the_trials_that_link_an_item_are_never_set_aside():
         ("sorts", ["30 people's sorts of 24 items", "into piles", "on held-out sorters"]),
     ],
 )
+@pytest.mark.slow
 def test_the_page_names_the_task_and_no_rater(task, words, tmp_path):
     entries, _ = planted(task)
     lines = []

@@ -88,6 +88,7 @@ def test_lab_opens_the_copies_in_this_environments_jupyterlab(study, tmp_path):
     assert json.loads(result.stdout.splitlines()[-1])[:4] == [str(study / "notebooks"), "--no-browser", "--port", "9"]
 
 
+@pytest.mark.slow
 def test_edited_copies_make_the_report_only_when_asked_and_its_settings_make_it_again(study, tmp_path):
     folder = lab.copy_notebooks(study).folder
     edit(folder / "05_directions.ipynb", "C = default(1.0)", "C = 10")

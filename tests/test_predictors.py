@@ -133,6 +133,7 @@ def test_each_of_several_words_is_tested_against_the_rest():
     assert kappas["side: left"] > kappas["side: middle"] < kappas["side: right"]
 
 
+@pytest.mark.slow
 def test_the_page_opens_with_groups_and_predictors_and_can_be_made_again(tmp_path):
     entries, truth = simulated_groups((Group(10, 200, 0.2), Group(8, 200, 0.2)), 0.4, 0, items=20)
     ratings = entries["ratings"].assign(rating=lambda own: -own["rating"], rater=lambda own: "secret" + own["rater"])

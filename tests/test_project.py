@@ -118,6 +118,7 @@ def test_the_docs_name_every_key_and_every_public_name():
 
 
 @pytest.mark.parametrize(("page", "language"), [("own-data.md", "sh"), ("python.md", "python"), ("plots.md", "python")])
+@pytest.mark.slow
 def test_the_docs_examples_run(page, language, tmp_path):
     text = (ROOT / "docs" / page).read_text(encoding="utf-8")
     script = "\n".join(re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL))

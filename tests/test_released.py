@@ -28,6 +28,7 @@ def test_its_study_is_read_and_its_tables_and_placer_open(stored):
     assert {"NA", "=x"} <= set(analysis.read_table(stored / "report/spaces/2D.csv")["item"])
 
 
+@pytest.mark.slow
 def test_a_new_report_goes_into_its_folder_and_by_stress_gives_its_space_again(stored):
     out = stored / "report"
     before = analysis.read_table(out / "spaces/2D.csv").set_index("item")

@@ -57,6 +57,7 @@ def test_the_folder_keeps_the_contract(report):
         assert '"stream"' not in path.read_text(), f"{path.name} printed something"
 
 
+@pytest.mark.slow
 def test_a_killed_or_failed_run_leaves_the_last_report_whole(report):
     before = contents(report)
     with subprocess.Popen([COMMAND, "report", report.parent, "--out", report, "-p", "seed", "1"]) as run:
@@ -81,6 +82,7 @@ def test_a_failing_notebook_gives_a_short_message_and_its_path(tmp_path):
     ]
 
 
+@pytest.mark.slow
 def test_without_the_published_folder_and_with_few_dimensions(tmp_path):
     study = shutil.copytree(ROOT / "data/shapes", tmp_path / "shapes", ignore=shutil.ignore_patterns("published"))
     result = shape_space(
@@ -96,6 +98,7 @@ def test_without_the_published_folder_and_with_few_dimensions(tmp_path):
     assert set(claims["published"]) == {""}
 
 
+@pytest.mark.slow
 def test_a_wheel_runs_a_bare_matrix_from_a_folder_with_its_own_analysis_py(tmp_path):
     subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True)
     zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(site := tmp_path / "site")

@@ -53,6 +53,7 @@ def test_the_choice_is_the_truth_whatever_the_seed():
 
 @pytest.mark.parametrize("method", ["likelihood", "stress"])
 @pytest.mark.parametrize("design", ["sparse", "small blocks"])
+@pytest.mark.slow
 def test_the_regions_hold_about_95_in_100_true_positions(design, method):
     made = [
         simulated_ratings(40, 2, 30, 80, seed) if design == "sparse" else complete_ratings(30, 2, 12, seed, blocks=4)
@@ -93,6 +94,7 @@ def test_raters_who_share_no_pair_get_intervals_unless_a_half_falls_apart(tmp_pa
     assert "holds all items together" in sampling.raters_needed(*analysis.plan_raters(run.study, 1), 12)
 
 
+@pytest.mark.slow
 def test_a_pilot_foretells_what_more_raters_reach():
     found = np.mean([planned_and_reached(sparse(60, 3, 20, 120), seed) for seed in range(4)], axis=0)
     planned_now, now, planned_later, later, _, reached = found

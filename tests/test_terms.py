@@ -46,6 +46,7 @@ def test_planted_themes_are_recovered_and_their_synonyms_grouped(planted):
     assert terms["group"].nunique() == 4
 
 
+@pytest.mark.slow
 def test_meaningless_terms_stay_within_the_false_discovery_rate():
     runs = [found_in(corpus(seed=seed))[2].terms for seed in range(1, 9)]
     false_shares = pd.Series([1 - terms.query("selected")["term"].str.startswith("theme").mean() for terms in runs])
@@ -123,6 +124,7 @@ def test_counts_texts_and_a_folder_give_the_same_documents(tmp_path):
         assert "left out: empty" in study.notes[0]
 
 
+@pytest.mark.slow
 def test_the_films_leading_groups():
     study = analysis.load_study("films", dimensions=50)
     found = analysis.find_term_directions(study, analysis.fit_term_spaces(study))

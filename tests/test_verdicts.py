@@ -21,6 +21,7 @@ DISTANCE = "Distance tracks dissimilarity"
 
 
 @pytest.mark.parametrize("items", SIZES)
+@pytest.mark.slow
 def test_at_most_one_study_of_noise_in_twenty_has_a_claim_that_holds(items):
     claims = [default_verdicts(noise_study(items, seed, NOISES[seed % 4]), **QUICK, seed=seed) for seed in range(20)]
     assert sum(table.isin(["holds", "weak"]).any(axis=None) for table in claims) <= 1
@@ -37,6 +38,7 @@ def test_planted_structure_is_found(items):
     assert set(claims.loc[expected, "verdict"]) == {"holds"}
 
 
+@pytest.mark.slow
 def test_a_hundred_random_features_in_a_real_space_are_no_directions():
     claims = [default_verdicts(planted_study(20, seed, real_labels=False), **QUICK) for seed in range(5)]
     assert [table["verdict"][DISTANCE] for table in claims] == ["holds"] * 5
@@ -62,6 +64,7 @@ def test_the_trend_test_agrees_with_the_f_test_even_where_blanks_follow_the_spac
     assert found_p[0] == pytest.approx(stats.beta.sf(r2, 1, (rated.sum() - 3) / 2), abs=0.015)
 
 
+@pytest.mark.slow
 def test_held_out_tau_seldom_beats_zero_on_noise():
     lowest = []
     for seed in range(300):

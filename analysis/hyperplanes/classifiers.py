@@ -38,6 +38,14 @@ def kernel_for(
     )
 
 
+def _are_plain(X: Any, y: Any) -> bool:
+    """Arrays that scikit-learn's checks would pass as they are. On a few points, those take longer than training."""
+    if type(X) is not np.ndarray or type(y) is not np.ndarray or X.dtype != np.float64 or y.dtype.kind not in "iub":
+        return False
+    is_table = X.ndim == 2 and X.size > 0 and y.shape == X.shape[:1] and X.flags.c_contiguous
+    return is_table and bool(np.isfinite(X).all())
+
+
 class _OnlineClassifier(ClassifierMixin, BaseEstimator):
     """What the perceptron and MIRA share: checks, the schedule, the stored weights and prediction."""
 
@@ -52,9 +60,13 @@ class _OnlineClassifier(ClassifierMixin, BaseEstimator):
     _kernel: Kernel | None
 
     def _prepare(self, X: Any, y: Any) -> tuple[np.ndarray, np.ndarray, Schedule]:
-        X, y = validate_data(self, X, y, dtype=np.float64, order="C")
+        if _are_plain(X, y):
+            validate_data(self, X, y, skip_check_array=True)
+        else:
+            X, y = validate_data(self, X, y, dtype=np.float64, order="C")
+        if y.dtype.kind not in "iub":
+            check_classification_targets(y)
         self.classes_ = np.unique(y)
-        check_classification_targets(y if y.dtype.kind not in "iub" else self.classes_[:2])
         if len(self.classes_) < 2:
             raise ValueError("Training needs at least two classes; y holds one class.")
         if not isinstance(self.max_iter, Integral) or self.max_iter < 1:

@@ -12,6 +12,7 @@ Kernel = Callable[[np.ndarray, np.ndarray], np.ndarray]
 EPOCHS = 50
 MIRA_CAP = 0.1
 _KERNEL_CELLS = 2**23  # the most kernel values held at once: 64 MB
+_VISITS_AT_ONCE = 2000  # a call from Python costs as much as so many, so a tiny problem gets several epochs to a call
 _LINEAR = np.empty(0, np.int64)
 
 
@@ -45,23 +46,30 @@ def train_perceptrons(points: np.ndarray, signs: np.ndarray, schedule: Schedule,
     """One perceptron for each row of `signs` (problems × examples: +1, -1, or 0 to skip)."""
     feed, signs = _Feed(points, schedule), np.array(signs, np.int8, order="C")
     weights, delays = np.zeros((2, len(signs), feed.width))
-    clocks, log, epoch, mistaken = np.zeros(len(signs)), [], 0, True
-    while mistaken and epoch < schedule.epochs:
-        epoch, mistaken = epoch + 1, False
-        for examples, chosen, columns in feed.epoch(weights):
+    clocks, log, epoch, faulty_epochs = np.zeros(len(signs)), [], 0, 0
+    at_once = max(_VISITS_AT_ONCE // max(signs.size, 1), 1) if feed.rows is not None else 1
+    while faulty_epochs == epoch < schedule.epochs:
+        passes = min(at_once, schedule.epochs - epoch)  # those after a faultless one change nothing
+        has_mistake = np.zeros(passes, bool)
+        for examples, chosen, columns in feed.epoch(weights, passes):
             own, delay, own_signs = (
                 np.ascontiguousarray(part) for part in (weights[:, columns], delays[:, columns], signs[:, chosen])
             )
             wrong, before = np.zeros((len(signs), len(examples.order)), bool), clocks.copy()
             perceptron_pass(examples, own_signs, own, delay, clocks, wrong)
-            weights[:, columns], delays[:, columns], mistaken = own, delay, mistaken or bool(wrong.any())
+            weights[:, columns], delays[:, columns] = own, delay
+            has_mistake |= wrong.reshape(len(signs), passes, len(examples.order) // passes).any(axis=(0, 2))
             if keep_votes:
                 problem, place = np.nonzero(wrong)
                 seen = np.cumsum(own_signs[:, examples.order] != 0, axis=1)[problem, place]
                 log.append((problem, np.arange(len(points))[chosen][examples.order[place]], before[problem] + seen - 1))
+        epoch += passes
+        faulty_epochs += int(has_mistake.sum())
     clocks += (schedule.epochs - epoch) * np.count_nonzero(signs, axis=1)  # a faultless model survives the rest
     votes = tuple(_votes(log, signs, clocks)) if keep_votes else ()
-    return Trained(weights, epoch, not mistaken, weights - delays / clocks[:, None], votes)
+    return Trained(
+        weights, min(faulty_epochs + 1, epoch), faulty_epochs < epoch, weights - delays / clocks[:, None], votes
+    )
 
 
 def train_miras(points: np.ndarray, classes: np.ndarray, cap: float, schedule: Schedule) -> Trained:
@@ -123,10 +131,11 @@ class _Feed:
         if schedule.kernel:
             self.rows = schedule.kernel(self.points, self.points) if len(points) ** 2 <= _KERNEL_CELLS else None
 
-    def epoch(self, weights: np.ndarray) -> Iterator[tuple[Examples, Any, Any]]:
+    def epoch(self, weights: np.ndarray, passes: int = 1) -> Iterator[tuple[Examples, Any, Any]]:
         """Yields examples, which of all the examples its rows are, and which of the weights its columns are."""
         count, kernel, bias = len(self.points), self.schedule.kernel, float(self.schedule.intercept)
-        order = np.arange(count) if self.schedule.rng is None else self.schedule.rng.permutation(count)
+        orders = np.arange(count)[None].repeat(passes, axis=0)
+        order = (orders if self.schedule.rng is None else self.schedule.rng.permuted(orders, axis=1)).ravel()
         if self.rows is not None:
             yield Examples(self.rows, order, np.arange(count) if kernel else _LINEAR, bias), slice(None), slice(None)
             return
