@@ -131,7 +131,7 @@ def compiling() -> None:
     """The first calls of a process, after its imports, with an empty compiler cache and then a full one."""
     script = (
         "import time, numpy as np; from analysis import MDS, linear_svms; start = time.perf_counter();"
-        "x = np.random.rand(9, 9); MDS(n_init=2).sweep(x, [1, 2]); linear_svms(x, [1] * 4 + [-1] * 5);"
+        "x = np.triu(np.random.rand(9, 9), 1); MDS(n_init=2).sweep(x, [1, 2]); linear_svms(x, [1] * 4 + [-1] * 5);"
         "print(round(time.perf_counter() - start, 2))"
     )
     heading("Compiling the MDS and the SVM", "cache", "wall s")
