@@ -226,8 +226,8 @@ def test_up_stays_vertical_as_the_3d_view_turns(read, shapes):
     before = on_screen(page)
     ActionChains(page.driver).drag_and_drop_by_offset(page.node("#plot"), 120, 0).perform()
     assert not np.allclose(on_screen(page).loc[before.index, "x"], before["x"], atol=5)
-    (upright,) = page.boxes("[data-axis=FORM]")
-    assert upright["width"] < 3 < 200 < upright["height"]
+    axis, arrow = page.boxes("[data-axis=FORM], [data-direction=FORM]")
+    assert max(axis["width"], arrow["width"]) < 5 < 150 < min(axis["height"], arrow["height"])
     assert on_screen(page)["y"].corr(shapes.mean_features["FORM"]) > 0.7
 
 

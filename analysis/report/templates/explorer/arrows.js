@@ -14,9 +14,10 @@ function correlation(values, positions) {
 }
 
 // Its strength is the correlation of its feature with the positions along the arrow.
-function arrowOf(direction, { along, positions }) {
-  const length = Math.hypot(...along(direction.vector)) || 1;
-  const toward = along(direction.vector).map((value) => value / length);
+function arrowOf(direction, { axes, along, positions }) {
+  const own = axes.findIndex(({ key }) => key === `along-${direction.name}`);
+  const parts = own < 0 ? along(direction.vector) : [0, 1, 2].map((at) => Number(at === own));
+  const toward = parts.map((value) => value / (Math.hypot(...parts) || 1));
   const values = scales.find(({ key }) => key === `${data.fromTexts ? "along" : "by"}-${direction.name}`).values();
   const { value, count } = correlation(values, positions.map((position) => dot(position, toward)));
   return { ...direction, toward, strength: value, faint: value < Math.max(FAINT, 2 / Math.sqrt(count)) };
