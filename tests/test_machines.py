@@ -94,3 +94,9 @@ def test_the_expected_time_follows_the_work_and_the_cores(shapes):
     assert expected_seconds(shapes, 4) < usual < expected_seconds(shapes.with_parameters(n_resamples=2000), 2) / 3
     assert expected_seconds(analysis.load_study("films"), 2) > 0
     assert list(map(in_words, (3, 27, 50, 170))) == ["10 seconds", "30 seconds", "1 minute", "3 minutes"]
+
+
+def test_a_kernel_that_dies_between_two_notebooks_is_replaced(tmp_path, monkeypatch):
+    monkeypatch.setattr(execution, "edited", lambda notebooks: [])
+    dying = "import os; get_ipython().kernel.parent.forget = lambda: os._exit(1); print(1)"
+    assert run(tmp_path, dying, "print(2)") == [["1"], ["2"]]

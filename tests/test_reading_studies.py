@@ -8,7 +8,7 @@ import pytest
 
 import analysis
 from analysis.study.classes import classes_by_rule
-from tests.made import shape_space, tables, write_study
+from tests.made import shape_space, study_of, tables, write_study
 
 NAMES = ["Äpfel", "NA", "007", "cat", "dog", "eel", "fox", "gnu"]
 FEATURES = "item,size\n" + "".join(f"{name},{at}\n" for at, name in enumerate(NAMES))
@@ -153,3 +153,11 @@ def test_the_command_fails_without_a_traceback(tmp_path, arguments, message):
     assert message in result.stderr
     assert "Traceback" not in result.stderr
     assert not list(tmp_path.iterdir())
+
+
+def test_one_feature_over_the_limit_is_refused():
+    frames = tables(12)
+    wide = pd.DataFrame(np.random.default_rng(0).random((12, 501)), frames["features"]["item"]).add_prefix("f")
+    assert study_of(frames | {"features": wide.iloc[:, :500]}).classes.shape[1] == 500
+    with pytest.raises(analysis.StudyError, match="limit of 500 features"):
+        study_of(frames | {"features": wide})

@@ -15,10 +15,14 @@ import pandas as pd
 import pytest
 from fontTools.fontBuilder import FontBuilder
 from fontTools.pens.ttGlyphPen import TTGlyphPen
+from PIL import Image
 
 import analysis
+from analysis.disk import file_digest
 from analysis.report.aliases import with_paths, without_paths
+from analysis.report.anonymity import with_rater_numbers
 from analysis.report.catalogue import Notebook
+from analysis.report.downloads import figure_file, table_file
 from analysis.report.execution import Executor
 from tests.made import shape_space, tables
 
@@ -163,3 +167,22 @@ print(json.dumps(rcParams["font.family"]))
     result = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True)
     assert result.stderr == ""
     assert json.loads(result.stdout) == ["DejaVu Sans", "Thin Sans"]
+
+
+def test_a_users_table_gets_the_raters_own_numbers_and_keeps_its_other_columns():
+    table = pd.DataFrame({"rater": ["c", "x", "a"], "number": [40, 41, 42]})
+    for given in (table, table.set_index("rater")):
+        numbered = with_rater_numbers(given, pd.Index(list("abc")))
+        assert numbered.to_dict("list") == {"rater": [3, 4, 1], "number": [40, 41, 42]}
+
+
+def test_a_file_that_another_notebook_replaced_is_not_passed_off_as_the_one_shown(report):
+    own = (report / "figures/stress.png").read_bytes()
+    assert figure_file(report / "figures", "stress", own)[0] == "stress.svg"
+    for name in ("map", "absent"):
+        file, address = figure_file(report / "figures", name, own)
+        assert file == f"{name}.webp"
+        assert (
+            Image.open(io.BytesIO(base64.b64decode(address.partition(",")[2]))).size == Image.open(io.BytesIO(own)).size
+        )
+    assert table_file(report / "shown/stress.csv", file_digest(report / "shown/ceiling.csv")) == ""

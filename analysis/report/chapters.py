@@ -1,6 +1,7 @@
 """The executed notebooks as parts of the page, with their figures and tables numbered."""
 
 import re
+from base64 import b64decode
 from collections import Counter
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,7 +14,7 @@ from nbformat import NotebookNode
 
 from analysis.report import links
 from analysis.report.catalogue import Notebook, is_parameters_cell
-from analysis.report.downloads import address, figure_file, without_rater_ids
+from analysis.report.downloads import figure_file, table_file
 from analysis.study.model import HOW_TO_ADD, Study
 from analysis.wording import listing
 
@@ -95,15 +96,14 @@ class Book:
         self._numbers[series] += 1
         number = f"{series}.{self._numbers[series]}"
         anchor = re.sub(r"[^\w-]", "_", f"{about.kind}-{about.name}")
-        is_overwritten = anchor in self.exhibits  # a notebook of the study's own may use a name twice
-        if is_overwritten:
+        if anchor in self.exhibits:  # a notebook of the study's own may use a name twice
             anchor += f"-{len(self.exhibits)}"
         if about.kind == "figure":
-            file, content = figure_file(self._output / "figures", about.name)
+            file, content = figure_file(self._output / "figures", about.name, b64decode(output.data["image/png"]))
             exhibit = Exhibit(anchor, number, about, content, file)
         else:
             html, file = output.data["text/html"], f"{about.name}.csv"
-            download = address(without_rater_ids(self._output / "shown" / file), "text/csv")
+            download = table_file(self._output / "shown" / file, about.digest)
             exhibit = Exhibit(anchor, number, about, html[html.index("<table>") : -len("</figure>")], file, download)
         self.exhibits[anchor] = exhibit
         return nbformat.v4.new_output("display_data", {"text/html": self._template.render(exhibit=exhibit)})

@@ -57,19 +57,17 @@ class Executor:
     ) -> None:
         """Each notebook gets all of `parameters`. A failure or Ctrl-C stops the others."""
         waiting = deque(sorted(notebooks, key=lambda notebook: notebook.turn))
-        of_users = edited(notebooks)
+        of_users = set(edited(notebooks))
 
         def work(private: Path) -> None:
             """A user's code may change anything in its kernel, so it gets one to itself."""
             kernel = None
             try:
                 while notebook := _next(waiting):
-                    if kernel and (notebook.name in of_users or self._busy[kernel].name in of_users):
+                    if kernel and ({notebook.name, self._busy[kernel].name} & of_users or not kernel.clear()):
                         kernel.close()
                         del self._busy[kernel]
                         kernel = None
-                    if kernel:
-                        kernel.clear()
                     kernel = kernel or Kernel(self.environment, private / str(notebooks.index(notebook)))
                     self._busy[kernel] = notebook
                     done(notebook, self._run(notebook, parameters, kernel))

@@ -4,6 +4,7 @@ import os
 import sys
 from contextlib import suppress
 from pathlib import Path
+from queue import Empty
 from typing import Any
 
 from jupyter_client.asynchronous.client import AsyncKernelClient
@@ -14,6 +15,7 @@ from jupyter_core.utils import run_sync
 from analysis import progress
 
 _COMMAND = [sys.executable, "-m", "analysis.report.kernel_app", "-f", "{connection_file}"]
+_PATIENCE = 0.2  # seconds between looks at whether it lives
 _OPTIONS = ["--IPKernelApp.capture_fd_output=False", "--HistoryManager.enabled=False"]
 
 
@@ -46,10 +48,20 @@ class Kernel(AsyncKernelManager):
         except OSError:
             return ""
 
-    def clear(self) -> None:
-        """Forget the last notebook, but keep its imports, which take as long as a short notebook does."""
-        run_sync(self._clients[-1].execute_interactive)("get_ipython().kernel.parent.forget()", silent=True)
-        self._hang_up()
+    def clear(self) -> bool:
+        """Forget the last notebook, but keep its imports, which take as long as a short notebook does.
+
+        Says whether that worked. It does not if the kernel has died.
+        """
+        client = self._clients[-1]
+        request = client.execute("get_ipython().kernel.parent.forget()", silent=True)
+        while run_sync(self.is_alive)():
+            with suppress(Empty):
+                reply = run_sync(client.get_shell_msg)(timeout=_PATIENCE)
+                if reply["parent_header"].get("msg_id") == request:
+                    self._hang_up()
+                    return bool(reply["content"]["status"] == "ok")
+        return False
 
     def close(self) -> None:
         if self.has_kernel:

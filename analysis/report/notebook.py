@@ -19,6 +19,7 @@ from analysis.plots.style import use_style
 from analysis.readers.errors import StudyError
 from analysis.report import findings, showing
 from analysis.report.aliases import with_paths
+from analysis.report.anonymity import with_rater_numbers
 from analysis.report.parameters import Names, choices, fill_in
 from analysis.report.provenance import input_files
 from analysis.run import Run
@@ -89,7 +90,8 @@ class NotebookRun(Run):
         Numbers are rounded to `digits`, but never onto one of `marks`.
         """
         label = showing.Label(name, caption, self.study.simulated)
-        showing.show_table(pd.DataFrame(table), label, digits, marks, rows, self.output / "shown")
+        numbered = with_rater_numbers(pd.DataFrame(table), self.study.raters)
+        showing.show_table(numbered, label, digits, marks, rows, self.output / "shown")
 
     def show_figure(self, drawn: Any, name: str, caption: str = "") -> None:
         """Show what a plot function returned, or any matplotlib figure, and save it as figures/NAME.png and .svg."""

@@ -54,7 +54,7 @@ def write_page(tables: Tables, notebooks: list[Notebook], output: Path) -> None:
         claims=[] if claims is None else claims.to_dict("records"),
         evidence={kind: book.first_of(*names) for kind, names in evidence.items()},
         methods=methods_paragraph(tables),
-        downloads=archives(output),
+        downloads=archives(output, study.raters),
         book=book,
         explorer=explorer,
     )

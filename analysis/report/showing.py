@@ -55,7 +55,8 @@ def show_table(table: pd.DataFrame, label: Label, digits: int, marks: Sequence[f
     headings = _headings(table)
     table = table.reset_index(drop=table.index.names == [None], allow_duplicates=True)
     content = table_bytes(table.assign(simulated=True) if label.simulated else table)
-    name = label.name or sha256(content).hexdigest()[:8]
+    digest = sha256(content).hexdigest()
+    name = label.name or digest[:8]
     write_whole(folder / f"{name}.csv", content)
 
     cells = table.set_axis(headings, axis=1).iloc[:rows, :_MOST_COLUMNS]
@@ -65,8 +66,8 @@ def show_table(table: pd.DataFrame, label: Label, digits: int, marks: Sequence[f
     caption = label.in_full(cuts and f"The first {cuts} are shown, and {folder.name}/{name}.csv has all.")
     page = f'<figure class="{_NO_MATHS}"><figcaption>{escape(caption)}</figcaption>{_as_html(cells)}</figure>'
     text = f"{caption}\n{cells.to_string(index=False)}".lstrip("\n")
-    about = {"caption": label.in_full(cuts and f"The first {cuts} are shown, and the download has all.")}
-    _show(text, page, kind="table", name=name, columns=cells.shape[1], **about)
+    about = {"caption": label.in_full(), "cuts": cuts, "columns": cells.shape[1], "digest": digest}
+    _show(text, page, kind="table", name=name, **about)
 
 
 def show_figure(drawn: Any, label: Label, folder: Path) -> None:
