@@ -33,7 +33,7 @@ class Network:
             raise StudyError(f"{name!r} is a timm model, and those are not supported. Try microsoft/resnet-50.")
         self._is_masking = hasattr(model.config, "mask_ratio")
         if self._is_masking:
-            model.config.mask_ratio = 0
+            model.config.mask_ratio = 0.0
         self.device = torch.accelerator.current_accelerator(check_available=True) or "cpu"
         self.model = getattr(model, "vision_model", model).eval().to(self.device)
         size = settings.get("crop_size") or settings.get("size") or 224
