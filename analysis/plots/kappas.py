@@ -13,7 +13,7 @@ from analysis.plots.style import GUIDE, MARKERS, PUBLISHED, category_styles, dim
 from analysis.steps.directions import mean_kappas
 from analysis.steps.grades import FOUND, HOLDS, NOT_SHOWN, WEAK
 
-MOST_RANKED = 40
+_MOST_RANKED = 40
 _MOST_PANELS = 25
 _REMARKS = {HOLDS: "", WEAK: " (weak)", NOT_SHOWN: " (not shown)"}
 
@@ -80,7 +80,7 @@ def kappa_with_chance(
 
 
 @plain_text
-def feature_ranking(ranked: pd.DataFrame, most: int = MOST_RANKED, **look: Unpack[Look]) -> Axes:
+def feature_ranking(ranked: pd.DataFrame, most: int = _MOST_RANKED, **look: Unpack[Look]) -> Axes:
     """The table from `rank_features`: a row for each feature, with its kappas in one space beside chance."""
     shown = ranked[:most]
     canvas = Canvas((WIDE, 1.3 + 0.26 * len(shown)), **look)

@@ -23,8 +23,7 @@ def comparison(groups: pd.DataFrame, stretches: pd.DataFrame, positions: pd.Data
     if not len(groups):
         return ["The groups cannot be compared: without the flagged raters, only one of them has two raters."]
     found = differing(groups).sort_values("p_value", kind="stable")
-    too_few = groups[[_least_p(row) * len(groups) > SIGNIFICANT for row in groups.itertuples()]]
-    if len(too_few) == len(groups) and not len(found):
+    if not len(found) and all(_least_p(row) * len(groups) > SIGNIFICANT for row in groups.itertuples()):
         return [f"The groups have too few raters for any difference to be shown at p ≤ {SIGNIFICANT}."]
     if len(groups) == 1 and not len(found):
         row = groups.iloc[0]

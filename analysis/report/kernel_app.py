@@ -25,5 +25,5 @@ class PlainKernel(IPKernelApp):
 if __name__ == "__main__":
     if own_modules := os.environ.get("SHAPE_SPACE_MODULES"):  # those beside notebooks that the user asked to run
         sys.path.append(own_modules)
-    gc.set_threshold(100_000)  # importing and drawing make many objects, and collecting them took a tenth of the time
+    gc.set_threshold(100_000)  # importing and drawing make many objects that stay, so collecting often is in vain
     PlainKernel.launch_instance()

@@ -52,8 +52,7 @@ def _of_ratings(ratings: Ratings) -> _Pairs:
 
 def _of_choices(choices: Choices) -> _Pairs:
     first, second, beaten = choices.aggregate()
-    own = choices.counted
-    offers = np.bincount(own.offered.ravel(), np.repeat(own.counts, own.offered.shape[1]))
+    offers = choices.offers
     return _Pairs(first, second, (beaten - 0.5) * offers / (offers + _EVEN_OFFERS), 1 - beaten, offers)
 
 

@@ -12,7 +12,7 @@ from analysis.steps.grades import FOUND, HOLDS, NOT_SHOWN, WEAK, rank_features, 
 from analysis.steps.held_out import chance_score
 from analysis.steps.structure import has_structure, is_trusted
 from analysis.study.model import Study
-from analysis.study.summary import describe, what_people_did, what_was_given
+from analysis.study.summary import group_sizes, what_people_did, what_was_given
 from analysis.study.tasks import CHOICES, RATINGS
 from analysis.tables import Tables
 from analysis.terms.questions import TermQuestions
@@ -69,7 +69,7 @@ def what_was_studied(study: Study) -> str:
     task = "" if is_told else f"{what_people_did(own)} "
     sentences = [f"{task}{given} were scaled into spaces in which alike items lie close together.{examples}"]
     if study.groups is not None:
-        sentences.append(f"The groups are {describe(study)['groups']}.")
+        sentences.append(f"The groups are {group_sizes(study.groups)}.")
     if study.categories is not None and not study.about:
         sentences.append(f"The categories are {listing(sorted(study.categories.dropna().unique()))}.")
     return " ".join(sentences)

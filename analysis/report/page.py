@@ -36,7 +36,7 @@ def write_page(tables: Tables, notebooks: list[Notebook], output: Path) -> None:
     study = tables.study
     book = Book(study, notebooks, output, pages.get_template("exhibit.html.j2"))
     claims = tables.table("claims")
-    ran = [notebook for notebook in notebooks if not notebook.lacking(study)]
+    ran = [chapter.notebook for chapter in book.chapters]
     explorer = explorer_data(tables)
     pictures = explorer["pictures"] or []
     evidence = _EVIDENCE if study.claims else _EVIDENCE | _OF_THE_CHOSEN_SPACE

@@ -46,11 +46,12 @@ def compare_predictors(
     rows = pd.concat([named, baselines[baselines["predictor"].isin([own.name for own in known])]], ignore_index=True)
     model = model_of(study)
     parts = [_contest(study, "", model, rows, known)] if len(rows) else []
-    for name in sorted(study.groups.dropna().unique()) if study.groups is not None and len(named) else ():
+    if study.groups is not None and len(named):
         screened = model.screened()
-        is_member = (study.require("groups")[screened.raters] == name).to_numpy()
-        if (own := screened.of_raters(is_member, to_fit=False)) is not None:
-            parts.append(_contest(study, name, own, named, known))
+        groups = study.groups[screened.raters]
+        for name in sorted(groups.dropna().unique()):
+            if (own := screened.of_raters((groups == name).to_numpy(), to_fit=False)) is not None:
+                parts.append(_contest(study, name, own, named, known))
     if not parts:
         return Contest(pd.DataFrame(columns=["group", "predictor"]), pd.DataFrame(columns=_TESTS))
     return Contest(*(pd.concat(tables, ignore_index=True) for tables in zip(*parts, strict=True)))
@@ -89,8 +90,7 @@ def _spearmans(study: Study, model: SpaceModel, metrics: list[tuple[Metric, bool
 def _by_rater(model: SpaceModel, predicted: np.ndarray) -> np.ndarray:
     """For each row of predictions, the mean of its correlations with each rater's own mean for a pair."""
     rows = model.rows()
-    keys, asked = (own.first.astype(np.int64) * len(model.items) + own.second for own in (model.pairs, rows))
-    means = pd.Series(rows.answer).groupby([rows.rater, np.searchsorted(keys, asked)]).mean()
+    means = pd.Series(rows.answer).groupby([rows.rater, model.pairs.positions(rows.first, rows.second)]).mean()
     pair, values = means.index.get_level_values(1).to_numpy(), means.to_numpy()
     by_rater = means.groupby(level=0).indices.values()
     return (

@@ -98,5 +98,5 @@ def _scores(model: SpaceModel, predicted: np.ndarray, is_kept: np.ndarray, of_it
     part = model.sample(is_kept, np.random.default_rng(0)) if of_items else model.of_raters(is_kept, to_fit=False)
     if part is None:
         return [np.nan] * len(predicted)
-    whole, own = (one.pairs.first.astype(np.int64) * len(model.items) + one.pairs.second for one in (model, part))
-    return [part.score(values) for values in predicted[:, np.searchsorted(whole, own)]]
+    own = model.pairs.positions(part.pairs.first, part.pairs.second)
+    return [part.score(values) for values in predicted[:, own]]

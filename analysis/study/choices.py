@@ -58,6 +58,11 @@ class Choices:
         return len(self.counted.first)
 
     @property
+    def offers(self) -> np.ndarray:
+        """How often each of those pairs was."""
+        return self._by_pair(np.ones(len(self.beaten)))
+
+    @property
     def chance(self) -> tuple[float, float]:
         """The accuracy and the log-loss of guessing."""
         return by_chance(self.options.shape[1], self.ranked)
@@ -103,9 +108,10 @@ class Choices:
 
     def aggregate(self, how: str = "mean") -> PairValues:
         """For each pair that was on offer, the mean share of its rivals that went before it. No fit uses this."""
+        shares = self._by_pair(self.beaten) / self.offers
+        return PairValues(self.counted.first, self.counted.second, with_exact_ties(shares))
+
+    def _by_pair(self, by_place: np.ndarray) -> np.ndarray:
+        """For each pair, the sum over the trials that offer it of a value for its place there."""
         own = self.counted
-        offers, beaten = (
-            np.bincount(own.offered.ravel(), np.outer(own.counts, shares).ravel())
-            for shares in (np.ones(len(self.beaten)), self.beaten)
-        )
-        return PairValues(own.first, own.second, with_exact_ties(beaten / offers))
+        return np.bincount(own.offered.ravel(), np.outer(own.counts, by_place).ravel())

@@ -25,6 +25,11 @@ class PairValues(NamedTuple):
     def subset(self, kept: np.ndarray) -> "PairValues":
         return PairValues(self.first[kept], self.second[kept], self.values[kept])
 
+    def positions(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        """Where each of these pairs stands among its own, which are in order and include them all."""
+        items = np.int64(self.second.max()) + 1
+        return np.searchsorted(self.first * items + self.second, first * items + second)
+
     def distances(self, points: np.ndarray) -> np.ndarray:
         return np.linalg.norm(points[self.first] - points[self.second], axis=1)
 

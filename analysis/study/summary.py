@@ -1,6 +1,7 @@
 """What was read, in a few lines."""
 
 import numpy as np
+import pandas as pd
 
 from analysis.scaling.choice_table import ODD_ONE_OUT
 from analysis.study.choices import Choices
@@ -21,8 +22,7 @@ def describe(study: Study) -> dict[str, str]:
         lines |= _of_choices(judgements) if isinstance(judgements, Choices) else _of_pairs(judgements)
         lines |= study.account.summary()
     if study.groups is not None:
-        counts = study.groups.value_counts().sort_index()
-        lines["groups"] = listing((f"{name} ({count:,} raters)" for name, count in counts.items()), MAX_GROUPS)
+        lines["groups"] = group_sizes(study.groups)
     if documents := study.documents:
         lines["terms"] = f"{len(documents.terms):,}, used {documents.counts.sum():,.0f} times"
     if study.categories is not None:
@@ -43,6 +43,11 @@ def describe(study: Study) -> dict[str, str]:
     if study.images:
         lines["pictures"] = f"{len(study.images):,}"
     return lines
+
+
+def group_sizes(groups: pd.Series) -> str:
+    counts = groups.value_counts().sort_index()
+    return listing((f"{name} ({count:,} raters)" for name, count in counts.items()), MAX_GROUPS)
 
 
 def what_was_given(judgements: Ratings | Choices) -> str:
