@@ -12,8 +12,9 @@ from sklearn.model_selection import GridSearchCV
 
 import analysis
 from analysis.scaling.choice_table import numbered_choices, trials_of
-from analysis.scaling.kernels.layout import EXACT, Coordinates, CountedChoices, Descent
+from analysis.scaling.kernels.layout import CountedChoices, stack_in
 from analysis.scaling.kernels.lbfgs import advance
+from analysis.scaling.posterior import start_at
 from benchmarks.choices import MOST_ALIKE, ODD_ONE_OUT, accuracy, choice_fit, simulated_choices
 from benchmarks.ratings import likeness
 
@@ -37,20 +38,12 @@ def test_the_kernel_computes_the_loss_and_its_gradient(kind, options, ranked):
 
     own = numbered_choices(trials_of(pd.DataFrame(trials).assign(rater=rater), kind, ranked))
     room = np.empty(len(own.first)), np.empty(len(ends))
-    problem = CountedChoices(10, *own[2:8], consistency, precision, 0.2, *room)
-    state = Descent.allocate(30, EXACT)
-    state.trial.numbers[:, 0] = flat = (points / units).ravel()
-    advance(
-        problem,
-        Coordinates(np.empty((10, 3)), np.empty((10, 3)), units, np.empty(len(problem.first))),
-        state,
-        0,
-        1,
-        0.0,
-        0.0,
-    )
+    problem = CountedChoices(10, *own[2:8], consistency, 0.2, *room)
+    state, work = start_at(problem, points, units, precision)
+    advance(problem, work, state, 0, 1, 0.0, 0.0)
+    flat = (points / units).ravel()
     assert state.progress.numbers[0, 0] == pytest.approx(loss(flat))
-    np.testing.assert_allclose(state.gradient.numbers[:, 0], approx_fprime(flat, loss, 1e-7), atol=1e-4)
+    np.testing.assert_allclose(stack_in(state.gradient, 10, 3).ravel(), approx_fprime(flat, loss, 1e-7), atol=1e-4)
 
 
 @pytest.mark.parametrize("axes", [1, 2, 5])

@@ -17,7 +17,7 @@ MODELS = [("ordinal", "primary"), ("ordinal", "secondary"), ("interval", "primar
 def evaluated(pairs, points, layout=EXACT):
     batch = Batch(pairs, points.shape[-1], layout)
     losses = batch.descend(points, Precision(layout, 0.0, 1e-12, 1)).losses
-    return losses, batch.state.gradient.numbers.T.reshape(-1, *points.shape[1:])
+    return losses, batch.stack(batch.state.gradient)
 
 
 @pytest.mark.parametrize(("level", "ties"), MODELS)

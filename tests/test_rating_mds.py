@@ -12,9 +12,10 @@ from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV, KFold
 
 import analysis
-from analysis.scaling.kernels.layout import EXACT, Coordinates, Descent, PooledPairs
+from analysis.scaling.kernels.layout import PooledPairs, stack_in
 from analysis.scaling.kernels.lbfgs import advance
 from analysis.scaling.link import fit_link
+from analysis.scaling.posterior import start_at
 from benchmarks.ratings import likelihood_fit, likeness, mean_matrix, simulated_ratings
 
 
@@ -44,14 +45,12 @@ def test_the_kernel_computes_the_loss_and_its_gradient():
         fitted = link.at(np.sqrt(pdist(moved) ** 2 + 0.2**2))[0]
         return (weights @ (fitted - means) ** 2 + (precision * moved**2).sum()) / 7
 
-    pairs = PooledPairs(7, *np.array(np.triu_indices(7, 1), np.uint32), means, weights, *link, precision, 0.2)
-    state = Descent.allocate(21, EXACT)
-    state.trial.numbers[:, 0] = flat = (points / units).ravel()
-    advance(
-        pairs, Coordinates(np.empty((7, 3)), np.empty((7, 3)), units, np.empty(len(pairs.first))), state, 0, 1, 0.0, 0.0
-    )
+    pairs = PooledPairs(7, *np.array(np.triu_indices(7, 1), np.uint32), means, weights, *link, 0.2)
+    state, work = start_at(pairs, points, units, precision)
+    advance(pairs, work, state, 0, 1, 0.0, 0.0)
+    flat = (points / units).ravel()
     assert state.progress.numbers[0, 0] == pytest.approx(loss(flat))
-    np.testing.assert_allclose(state.gradient.numbers[:, 0], approx_fprime(flat, loss, 1e-7), atol=1e-4)
+    np.testing.assert_allclose(stack_in(state.gradient, 7, 3).ravel(), approx_fprime(flat, loss, 1e-7), atol=1e-4)
 
 
 @given(seed=st.integers(0, 10**6), factor=st.floats(0.2, 5))

@@ -2,7 +2,8 @@
 
 An element of a `LaneArray` holds one number per problem. Inside a kernel it behaves like a float: arithmetic,
 comparisons and the functions below act on all lanes in one instruction, and plain numbers are broadcast. LLVM
-splits the vectors to fit the CPU. With one lane the same kernel is ordinary scalar code.
+splits the vectors to fit the CPU. With one lane the same kernel is ordinary scalar code. A single problem can instead
+spread its own numbers over the lanes, and add them up with `summed`.
 """
 
 import math
@@ -47,7 +48,7 @@ class Layout(NamedTuple):
     def zeros(self, *shape: int) -> LaneArray:
         """A zeroed array that starts on a cache line, so that no element straddles two."""
         memory = np.zeros(math.prod(shape) * self.dtype.itemsize + _CACHE_LINE, np.uint8)
-        return LaneArray(shape, self.dtype, memory.data, -memory.ctypes.data % _CACHE_LINE)
+        return LaneArray(shape, self.dtype, memory, -memory.__array_interface__["data"][0] % _CACHE_LINE)
 
 
 class _LanesType(types.Type):
@@ -59,7 +60,9 @@ class _LanesType(types.Type):
 @register_model(_LanesType)
 class _LanesModel(models.PrimitiveModel):
     def __init__(self, manager: Any, lanes: _LanesType) -> None:
-        super().__init__(manager, lanes, ir.VectorType(manager.lookup(lanes.element).get_value_type(), lanes.width))
+        element = manager.lookup(lanes.element).get_value_type()
+        # LLVM vectorises a loop over plain numbers by itself, but not one over vectors of length 1.
+        super().__init__(manager, lanes, element if lanes.width == 1 else ir.VectorType(element, lanes.width))
 
 
 @typeof_impl.register(LaneArray)
@@ -69,10 +72,12 @@ def _type_of_lane_array(array: LaneArray, context: Any) -> types.Array:
 
 
 def _broadcast(context: Any, builder: ir.IRBuilder, value: ir.Value, source: types.Type, lanes: _LanesType) -> ir.Value:
-    if isinstance(source, _LanesType):
+    if not isinstance(source, _LanesType):
+        value = context.cast(builder, value, source, lanes.element)
+    if lanes.width == 1 or isinstance(value.type, ir.VectorType):
         return value
     empty = ir.Constant(context.get_value_type(lanes), ir.Undefined)
-    first = builder.insert_element(empty, context.cast(builder, value, source, lanes.element), ir.IntType(32)(0))
+    first = builder.insert_element(empty, value, ir.IntType(32)(0))
     return builder.shuffle_vector(first, empty, ir.Constant(ir.VectorType(ir.IntType(32), lanes.width), None))
 
 
@@ -80,7 +85,8 @@ def _define(function: Callable[..., Any], emit: Callable[..., ir.Value], gives_m
     """Teach numba a function of two operands, at least one of them lanes."""
 
     def lanes_among(*operands: types.Type) -> Any:
-        return next((operand for operand in operands if isinstance(operand, _LanesType)), None)
+        found = [operand for operand in operands if isinstance(operand, _LanesType)]
+        return max(found, key=lambda lanes: lanes.width, default=None)
 
     @type_callable(function)
     def _(context: Any) -> Callable[..., Any]:
@@ -155,12 +161,29 @@ def sqrt(typing: Any, lanes: Any) -> Any:
     """The square root in each lane."""
 
     def emit(context: Any, builder: ir.IRBuilder, signature: Any, values: list[ir.Value]) -> ir.Value:
-        name, vector = f"llvm.sqrt.v{lanes.width}f{lanes.element.bitwidth}", values[0].type
-        return builder.call(
-            cgutils.get_or_insert_function(builder.module, ir.FunctionType(vector, [vector]), name), values
+        kind = values[0].type
+        suffix = (
+            f"v{kind.count}{kind.element.intrinsic_name}" if isinstance(kind, ir.VectorType) else kind.intrinsic_name
         )
+        root = cgutils.get_or_insert_function(builder.module, ir.FunctionType(kind, [kind]), f"llvm.sqrt.{suffix}")
+        return builder.call(root, values)
 
     return lanes(lanes), emit
+
+
+@intrinsic
+def summed(typing: Any, lanes: Any, array: Any) -> Any:
+    """One number for each problem, typed like an element of `array`. If that has one lane, the sum of `lanes`."""
+
+    def emit(context: Any, builder: ir.IRBuilder, signature: Any, values: list[ir.Value]) -> ir.Value:
+        if array.dtype == lanes:
+            return values[0]
+        parts = [builder.extract_element(values[0], ir.IntType(32)(lane)) for lane in range(lanes.width)]
+        while (half := len(parts) // 2) > 0:
+            parts = list(map(builder.fadd, parts[:half], parts[half:]))
+        return parts[0]
+
+    return array.dtype(lanes, array), emit
 
 
 @intrinsic

@@ -67,12 +67,12 @@ def fit_choices_from(choices: NumberedChoices, points: np.ndarray) -> ChoicePost
     axes = points.shape[1]
     consistency = Consistency(1, np.ones(max(len(choices.raters), 1)), _FIRST_SPREAD).times(_FIRST_CONSISTENCY)
     precision = np.full(axes, float(axes))
-    space = posterior.first_guess(choices.first, choices.second, np.ascontiguousarray(points), APART)
+    space = posterior.first_guess(choices.first, choices.second, points, APART)
     information, by_rater = _sums(choices, space, consistency)
     space = _with_uncertainty(choices, space.points, information, precision)
     for rounds in range(1, _MOST_ROUNDS + 1):
-        problem = _counted(choices, consistency, precision, np.empty(len(choices.first)))
-        moved = posterior.descend(problem, space, _STEPS_PER_ROUND)
+        problem = _counted(choices, consistency, np.empty(len(choices.first)))
+        moved = posterior.descend(problem, space, precision, _STEPS_PER_ROUND)
         if radius(moved) < VANISHED:
             break
         points_have_settled = posterior.has_settled(space, moved, _SETTLED)
@@ -111,9 +111,7 @@ def _fit_consistency(by_rater: np.ndarray, before: Consistency) -> Consistency:
     return Consistency(usual, own, max(spread, _LEAST_SPREAD))
 
 
-def _counted(
-    choices: NumberedChoices, consistency: Consistency, precision: np.ndarray, distances: np.ndarray
-) -> CountedChoices:
+def _counted(choices: NumberedChoices, consistency: Consistency, distances: np.ndarray) -> CountedChoices:
     return CountedChoices(
         len(choices.items),
         choices.first,
@@ -123,7 +121,6 @@ def _counted(
         choices.counts,
         choices.ranked,
         consistency.by_rater,
-        precision,
         APART,
         distances,
         shares=np.empty(choices.offered.shape[1]),
@@ -133,7 +130,7 @@ def _counted(
 def _sums(choices: NumberedChoices, space: Space, consistency: Consistency) -> tuple[np.ndarray, np.ndarray]:
     """Each pair's information, and the raters' sums of `sum_choices`."""
     by_pair, by_rater = np.zeros(len(choices.first)), np.zeros((len(consistency.by_rater), 4))
-    problem = _counted(choices, consistency, np.empty(0), space.distances)
+    problem = _counted(choices, consistency, space.distances)
     sum_choices(problem, space.distance_variances, by_pair, by_rater)
     return _SHARED_INFORMATION * by_pair, by_rater
 
@@ -142,5 +139,5 @@ def _with_uncertainty(
     choices: NumberedChoices, points: np.ndarray, information: np.ndarray, precision: np.ndarray
 ) -> Space:
     ends = len(choices.items), choices.first, choices.second
-    pairs = PooledPairs(*ends, np.empty(0), information, *_STRAIGHT, precision, APART)
-    return posterior.with_uncertainty(pairs, points, _MOST_DOUBT)
+    pairs = PooledPairs(*ends, np.empty(0), information, *_STRAIGHT, APART)
+    return posterior.with_uncertainty(pairs, points, precision, _MOST_DOUBT)

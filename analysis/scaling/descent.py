@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analysis.compiled.lanes import Layout
-from analysis.scaling.kernels.layout import EXACT, PRIMARY, SCREENING, Descent, Pairs, Workspace
+from analysis.compiled.lanes import LaneArray, Layout
+from analysis.scaling.kernels.layout import EXACT, PRIMARY, SCREENING, Descent, Pairs, Workspace, stack_in
 from analysis.scaling.kernels.lbfgs import advance
 from analysis.scaling.kernels.relocation import relocate
 
@@ -55,14 +55,13 @@ class Batch:
     def __init__(self, pairs: Pairs, axes: int, layout: Layout) -> None:
         self.pairs, self.axes, self.layout = pairs, axes, layout
         self.work = Workspace.allocate(pairs, layout)
-        self.state = Descent.allocate(pairs.items * axes, layout)
+        self.state = Descent.allocate(pairs.items, axes, layout)
         if pairs.model == PRIMARY:
             self.work.cuts.numbers[:] = _TYPICAL_DISTANCE
 
     def descend(self, starts: np.ndarray, precision: Precision) -> Fits:
         """Run L-BFGS from each start. Spare lanes repeat a start."""
-        flat = normalised(starts).reshape(len(starts), -1)
-        self.state.trial.numbers[:] = flat[np.arange(self.layout.width) % len(flat)].T
+        self.stack(self.state.trial)[:] = normalised(starts)[np.arange(self.layout.width) % len(starts)]
         stride = max(1, int(_PAIR_VISITS_PER_CALL / len(self.pairs.first)))
         for step in range(0, precision.max_steps, stride):
             stop = min(step + stride, precision.max_steps)
@@ -80,8 +79,11 @@ class Batch:
         moved = self._positions(count)
         return moved + rng.normal(scale=0.01, size=moved.shape)  # items on the same spot would never part
 
+    def stack(self, flat: LaneArray) -> np.ndarray:
+        return stack_in(flat, self.pairs.items, self.axes, self.layout)
+
     def _positions(self, count: int) -> np.ndarray:
-        return self.state.position.numbers.T[:count].astype(float, order="C").reshape(count, -1, self.axes)
+        return self.stack(self.state.position)[:count].astype(float, order="C")
 
 
 def descend(pairs: Pairs, starts: np.ndarray, precision: Precision) -> Fits:

@@ -89,19 +89,20 @@ def _fit_from(lines: Lines, ratings: NumberedRatings, starts: Starts, held: np.n
     by_pair = np.bincount(ratings.pair)
     means, weights, _ = lines.weighing(held).pooled(ratings, np.zeros(len(by_pair)))
     start = starts.best(ratings, means, weights)
-    space = first_guess(ratings.first, ratings.second, np.ascontiguousarray(start.points), _apart(lines))
+    space = first_guess(ratings.first, ratings.second, start.points, _apart(lines))
     link = fit_link(space.distances, space.distance_variances, means, weights, _stiffness(ratings, lines))
     losses = []
     for rounds in range(1, _MOST_ROUNDS + 1):
         ends = len(ratings.items), ratings.first, ratings.second
-        pairs = PooledPairs(*ends, means, weights, link.pieces, link.step, space.prior_precision(), _apart(lines))
+        pairs = PooledPairs(*ends, means, weights, link.pieces, link.step, _apart(lines))
+        precision = space.prior_precision()
         if rounds == 1:
-            space = with_uncertainty(pairs, space.points, _MOST_DOUBT)
-        moved = descend(pairs, space, _STEPS_PER_ROUND)
+            space = with_uncertainty(pairs, space.points, precision, _MOST_DOUBT)
+        moved = descend(pairs, space, precision, _STEPS_PER_ROUND)
         if radius(moved) < VANISHED:
             break
         points_have_settled = has_settled(space, moved, _SETTLED)
-        space = with_uncertainty(pairs, on_principal_axes(moved), _MOST_DOUBT)
+        space = with_uncertainty(pairs, on_principal_axes(moved), precision, _MOST_DOUBT)
 
         fitted, doubt = space.through(link)
         fitted -= np.average(fitted, weights=by_pair)  # or the link and the offsets could drift apart

@@ -5,7 +5,16 @@ from typing import NamedTuple
 import numpy as np
 
 from analysis.scaling.diagnostics import radius
-from analysis.scaling.kernels.layout import EXACT, Coordinates, CountedChoices, Descent, PooledPairs
+from analysis.scaling.kernels.layout import (
+    EXACT,
+    Coordinates,
+    CountedChoices,
+    Descent,
+    Ends,
+    PooledPairs,
+    packed,
+    stack_in,
+)
 from analysis.scaling.kernels.lbfgs import advance
 from analysis.scaling.kernels.likelihood import add_information, distance_variances, measure_pairs
 from analysis.scaling.link import Link
@@ -52,19 +61,24 @@ class Space(NamedTuple):
 def first_guess(first: np.ndarray, second: np.ndarray, points: np.ndarray, apart: float) -> Space:
     variance = _FIRST_DOUBT / points.shape[1]
     distances = np.empty(len(first))
-    measure_pairs(first, second, points, apart, distances)
+    measure_pairs(Ends(len(points), first, second), *packed(points), apart, distances)
     return Space(points, np.full(points.shape, variance), distances, np.full(len(distances), 2 * variance), apart)
 
 
-def descend(problem: PooledPairs | CountedChoices, space: Space, steps: int) -> np.ndarray:
-    points = space.points
-    work = Coordinates(
-        np.empty(points.shape), np.empty(points.shape), np.sqrt(space.variances), np.empty(len(problem.first))
-    )
-    state = Descent.allocate(points.size, EXACT)
-    state.trial.numbers[:, 0] = (points / work.units).ravel()
+def descend(problem: PooledPairs | CountedChoices, space: Space, precision: np.ndarray, steps: int) -> np.ndarray:
+    """`precision` is that of the prior, by axis."""
+    units = np.sqrt(space.variances)
+    state, work = start_at(problem, space.points, units, precision)
     advance(problem, work, state, 0, steps, 1e-9, 0.0)
-    return state.position.numbers.reshape(points.shape) * work.units
+    return stack_in(state.position, *units.shape)[0] * units
+
+
+def start_at(
+    problem: PooledPairs | CountedChoices, points: np.ndarray, units: np.ndarray, precision: np.ndarray
+) -> tuple[Descent, Coordinates]:
+    state = Descent.allocate(*points.shape, EXACT)
+    stack_in(state.trial, *points.shape)[0] = points / units
+    return state, Coordinates(*packed(points, 0, units, precision), np.empty(len(problem.first)))
 
 
 def has_settled(space: Space, moved: np.ndarray, bound: float) -> bool:
@@ -78,11 +92,13 @@ def on_principal_axes(points: np.ndarray) -> np.ndarray:
     return centred @ np.linalg.eigh(centred.T @ centred)[1][:, ::-1]
 
 
-def with_uncertainty(pairs: PooledPairs, points: np.ndarray, most_doubt: float) -> Space:
-    information = np.tile(pairs.precision, (len(points), 1))
+def with_uncertainty(pairs: PooledPairs, points: np.ndarray, precision: np.ndarray, most_doubt: float) -> Space:
+    ends = Ends(*pairs[:3])
+    flat, information = packed(points, precision)
     distances, of_distances = np.empty((2, len(pairs.first)))
-    add_information(pairs, points, distances, information)
-    variances = 1 / information
+    measure_pairs(ends, flat, pairs.apart, distances)
+    add_information(pairs, flat, distances, information)
+    variances = 1 / stack_in(information, *points.shape)[0]
     variances *= min(1, most_doubt * (points**2).sum() / variances.sum())
-    distance_variances(pairs, points, variances, distances, of_distances)
+    distance_variances(ends, flat, *packed(variances), distances, of_distances)
     return Space(points, variances, distances, of_distances, pairs.apart)

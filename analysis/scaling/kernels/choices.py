@@ -3,19 +3,20 @@
 import numpy as np
 
 from analysis.compiled.jit import entry_point, kernel
-from analysis.compiled.lanes import LaneArray, Lanes, filled
+from analysis.compiled.lanes import LaneArray
 from analysis.scaling.kernels.layout import Coordinates, CountedChoices
-from analysis.scaling.kernels.likelihood import add_pulls, measure_pairs, unpack_with_prior, write_gradient
+from analysis.scaling.kernels.likelihood import unpack_with_prior, write_gradient
+from analysis.scaling.kernels.pairs import measure_distances
 
 
 @kernel
 def loss_and_gradient(
     choices: CountedChoices, work: Coordinates, position: LaneArray, gradient: LaneArray, slack: float
-) -> Lanes:
-    """L = (−2 log likelihood + Σ precision x²) / items, on one lane, in the units of the ratings' loss."""
-    loss = unpack_with_prior(choices.precision, work, position)
+) -> float:
+    """L = (−2 log likelihood + Σ precision x²) / items, in the units of the ratings' loss."""
+    loss = unpack_with_prior(work, position)
     distances, pulls, shares, offered = choices.distances, work.by_pair, choices.shares, choices.offered
-    measure_pairs(choices.first, choices.second, work.points, choices.apart, distances)
+    measure_distances(choices, work.points, choices.apart, distances)
     for pair in range(len(distances)):
         pulls[pair] = 0.0
     for trial in range(len(offered)):
@@ -27,9 +28,8 @@ def loss_and_gradient(
                 pulls[offered[trial, option]] -= count * consistency * shares[option]
     for pair in range(len(distances)):
         pulls[pair] /= distances[pair]
-    add_pulls(choices.first, choices.second, work.points, pulls, work.forces)
-    write_gradient(work, gradient)
-    return filled(position, loss / choices.items)
+    write_gradient(choices, work, gradient)
+    return loss / choices.items
 
 
 @kernel

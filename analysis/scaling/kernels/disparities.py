@@ -29,30 +29,31 @@ def fit_disparities(pairs: Pairs, work: Workspace, slack: float) -> None:
 
 
 @kernel
-def pool_adjacent_violators(levels: LaneArray, masses: LaneArray, count: int, pool_start: np.ndarray) -> None:
-    """Weighted isotonic regression of the first `count` blocks, in place and lane by lane.
+def pool_adjacent_violators(levels: LaneArray, masses: LaneArray, count: int, pool_ends: np.ndarray) -> None:
+    """Weighted isotonic regression of the first `count` blocks, in place.
 
-    On entry `levels` holds mass × value for each block; on exit, the fitted value. The pools are a stack in
-    the part of the arrays already read.
+    On entry `levels` holds mass × value for each block; on exit, the fitted value. Pooling goes lane by lane. A pool's
+    sums move to its last block, and leave the others without mass.
     """
-    total, mass = by_lane(levels), by_lane(masses)
+    total, mass, one = by_lane(levels), by_lane(masses), np.uint64(1)
     for lane in range(total.shape[1]):
-        top = np.uint64(0)
-        one = np.uint64(1)
-        for block in range(count):
+        pools = np.uint64(0)
+        for block in range(np.uint64(count)):
             pooled_total, pooled_mass = total[block, lane], mass[block, lane]
-            pool_start[top] = block
-            while top > 0 and total[top - one, lane] * pooled_mass > pooled_total * mass[top - one, lane]:
-                top -= one
-                pooled_total += total[top, lane]
-                pooled_mass += mass[top, lane]
-            total[top, lane], mass[top, lane] = pooled_total, pooled_mass
-            top += one
-        pool_start[top] = count
-        for pool in range(np.int64(top) - 1, -1, -1):
-            value = total[pool, lane] / mass[pool, lane]
-            for block in range(pool_start[pool], pool_start[pool + 1]):
-                total[block, lane] = value
+            while pools > 0:
+                end = pool_ends[pools - one]
+                if total[end, lane] * pooled_mass <= pooled_total * mass[end, lane]:
+                    break
+                pooled_total += total[end, lane]
+                pooled_mass += mass[end, lane]
+                mass[end, lane] = 0
+                pools -= one
+            total[block, lane], mass[block, lane], pool_ends[pools] = pooled_total, pooled_mass, block
+            pools += one
+    value = filled(levels, 0)
+    for block in range(count - 1, -1, -1):
+        value = where(masses[block] > 0, levels[block] / masses[block], value)
+        levels[block] = value
 
 
 @kernel
@@ -66,7 +67,7 @@ def fit_block_means(pairs: Pairs, work: Workspace) -> None:
             total += weight_of(weights, pair) * distances[pair]
             mass += weight_of(weights, pair)
         level[block], masses[block] = total, filled(distances, mass)
-    pool_adjacent_violators(level, masses, blocks, work.pool_start)
+    pool_adjacent_violators(level, masses, blocks, work.pool_ends)
     for block in range(blocks - 1, -1, -1):  # backwards, as the levels sit at the front of the same array
         value = level[block]
         for pair in range(edges[block], edges[block + 1]):
@@ -101,7 +102,7 @@ def fit_cuts(pairs: Pairs, work: Workspace, slack: float) -> None:
                 mass += where(excess < 0, weight, zero)
             level[block], masses[block] = mass * cut + push, mass
             residuals += squares
-        pool_adjacent_violators(level, masses, count, work.pool_start)
+        pool_adjacent_violators(level, masses, count, work.pool_ends)
         damping = 0.5 if step >= _UNDAMPED_STEPS and step % 2 else 1.0  # breaks a cycle of Newton steps
         gain = zero
         for block in range(count):

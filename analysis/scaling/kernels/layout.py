@@ -1,6 +1,7 @@
 """The arrays that the kernels read and write."""
 
-from typing import NamedTuple
+import math
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -8,9 +9,35 @@ from analysis.compiled.lanes import LaneArray, Layout
 
 PRIMARY, SECONDARY, INTERVAL, RATIO = range(4)
 MEMORY = 6  # L-BFGS steps remembered
+RUN = 128  # pairs whose tensions are held at once, in the fastest cache
 
 SCREENING = Layout.of(np.float32, 16)
 EXACT = Layout.of(np.float64, 1)
+_FOUR_AXES = Layout.of(np.float64, 4)
+
+
+def configurations(items: int, axes: int, layout: Layout, *outer: int) -> LaneArray:
+    """Zeroed room for one configuration per lane of `layout`: flat, item by item and then axis by axis.
+
+    A single configuration has the lanes to itself, and holds four axes in each element. Spare axes stay at zero.
+    """
+    if layout.width == 1:
+        return _FOUR_AXES.zeros(*outer, items * math.ceil(axes / _FOUR_AXES.width))
+    return layout.zeros(*outer, items * axes)
+
+
+def stack_in(flat: LaneArray, items: int, axes: int, layout: Layout = EXACT) -> np.ndarray:
+    """The same memory as configurations × items × axes."""
+    return flat.numbers.reshape(items, -1, layout.width).transpose(2, 0, 1)[..., :axes]
+
+
+def packed(*arrays: Any) -> LaneArray:
+    """Arrays of items × axes, each as a single configuration. All but the first may be a row, or a number."""
+    items, axes = arrays[0].shape
+    flats = configurations(items, axes, EXACT, len(arrays))
+    for rows, array in zip(flats.numbers.reshape(len(arrays), items, -1), arrays, strict=True):
+        rows[:, :axes] = array
+    return flats
 
 
 class Pairs(NamedTuple):
@@ -32,16 +59,17 @@ class Workspace(NamedTuple):
     disparities: LaneArray  # per pair
     cuts: LaneArray  # per tie block; kept from one evaluation to the next
     mass: LaneArray  # per tie block
-    pool_start: np.ndarray
+    tensions: LaneArray  # per pair of a run
+    pool_ends: np.ndarray
 
     @classmethod
     def allocate(cls, pairs: Pairs, layout: Layout) -> "Workspace":
         count, blocks = len(pairs.first), len(pairs.edges) - 1
-        return cls._make([*map(layout.zeros, (count, count, blocks, blocks)), np.zeros(blocks + 1, np.uint32)])
+        return cls._make([*map(layout.zeros, (count, count, blocks, blocks, RUN)), np.zeros(blocks, np.uint32)])
 
 
 class Descent(NamedTuple):
-    """The state of L-BFGS. Configurations are flat: item by item, then axis by axis."""
+    """The state of L-BFGS."""
 
     position: LaneArray
     gradient: LaneArray
@@ -55,10 +83,18 @@ class Descent(NamedTuple):
     progress: LaneArray  # loss, inverse Hessian scale, step length, calm steps in a row
 
     @classmethod
-    def allocate(cls, size: int, layout: Layout) -> "Descent":
-        vectors = [layout.zeros(size) for _ in range(5)]
-        history = [layout.zeros(MEMORY, size) for _ in range(2)]
-        return cls._make([*vectors, *history, layout.zeros(MEMORY), layout.zeros(MEMORY), layout.zeros(4)])
+    def allocate(cls, items: int, axes: int, layout: Layout) -> "Descent":
+        vectors = configurations(items, axes, layout, 5 + 2 * MEMORY)
+        *per_step, progress = layout.zeros(3, MEMORY)
+        return cls(*vectors[:5], vectors[5:-MEMORY], vectors[-MEMORY:], *per_step, progress)
+
+
+class Ends(NamedTuple):
+    """Which two items each pair joins."""
+
+    items: int
+    first: np.ndarray  # uint32
+    second: np.ndarray
 
 
 class PooledPairs(NamedTuple):
@@ -71,7 +107,6 @@ class PooledPairs(NamedTuple):
     weights: np.ndarray  # the precision of each mean
     link: np.ndarray  # the pieces of a `Link`
     link_step: float
-    precision: np.ndarray  # of the prior, by axis
     apart: float  # the distance between two items on one point
 
 
@@ -86,16 +121,16 @@ class CountedChoices(NamedTuple):
     counts: np.ndarray
     ranked: int  # how many of a trial's options were chosen, one after another
     consistency: np.ndarray  # by rater
-    precision: np.ndarray  # of the prior, by axis
     apart: float
     distances: np.ndarray  # by pair
     shares: np.ndarray  # by option
 
 
 class Coordinates(NamedTuple):
-    """What one evaluation of the likelihood works in. The first three are items × axes."""
+    """What one evaluation of the likelihood works in."""
 
-    points: np.ndarray
-    forces: np.ndarray
-    units: np.ndarray
+    points: LaneArray
+    forces: LaneArray
+    units: LaneArray  # of each coordinate, in which L-BFGS moves it
+    precision: LaneArray  # of each coordinate's prior
     by_pair: np.ndarray

@@ -3,7 +3,7 @@
 from typing import Any
 
 from analysis.compiled.jit import entry_point, kernel
-from analysis.compiled.lanes import LaneArray, Lanes, any_lane, filled, larger, where
+from analysis.compiled.lanes import LaneArray, Lanes, any_lane, filled, larger, summed, where
 from analysis.scaling.kernels.layout import MEMORY, Descent
 from analysis.scaling.kernels.objective import loss_and_gradient
 
@@ -52,17 +52,17 @@ def propose(state: Descent, step: int, scale: Lanes, length: Lanes) -> Lanes:
         direction[at] = state.gradient[at]
     for past in range(step - 2, oldest - 1, -1):
         slot = past % MEMORY
-        state.projection[slot] = state.inverse_curvature[slot] * dot(state.moves[slot], direction)
+        state.projection[slot] = state.inverse_curvature[slot] * dot(state, state.moves[slot], direction)
         add_multiple(direction, 0 - state.projection[slot], state.turns[slot])
     for at in range(len(direction)):
         direction[at] *= scale
     for past in range(oldest, step - 1):
         slot = past % MEMORY
-        excess = state.inverse_curvature[slot] * dot(state.turns[slot], direction)
+        excess = state.inverse_curvature[slot] * dot(state, state.turns[slot], direction)
         add_multiple(direction, state.projection[slot] - excess, state.moves[slot])
     for at in range(len(direction)):
         state.trial[at] = state.position[at] - length * direction[at]
-    return dot(state.gradient, direction)
+    return dot(state, state.gradient, direction)
 
 
 @kernel
@@ -72,18 +72,18 @@ def remember(state: Descent, slot: int, scale: Lanes) -> Lanes:
     for at in range(len(move)):
         move[at] = state.trial[at] - state.position[at]
         turn[at] = state.trial_gradient[at] - state.gradient[at]
-    curvature, turning = dot(move, turn), dot(turn, turn)
+    curvature, turning = dot(state, move, turn), dot(state, turn, turn)
     convex = (curvature > 1e-25) & (turning > 1e-30)
     state.inverse_curvature[slot] = where(convex, 1 / curvature, 0)
     return where(convex, curvature / turning, scale)
 
 
 @kernel
-def dot(left: LaneArray, right: LaneArray) -> Lanes:
+def dot(state: Descent, left: LaneArray, right: LaneArray) -> Lanes:
     total = filled(left, 0)
     for at in range(len(left)):
         total += left[at] * right[at]
-    return total
+    return summed(total, state.progress)
 
 
 @kernel

@@ -1,76 +1,60 @@
 """The fit of pooled ratings: its loss and gradient, and how well it fixes each coordinate."""
 
+from typing import Any
+
 import numpy as np
 
 from analysis.compiled.jit import entry_point, kernel
-from analysis.compiled.lanes import LaneArray, Lanes, by_lane, filled
-from analysis.scaling.kernels.layout import Coordinates, PooledPairs
+from analysis.compiled.lanes import LaneArray, filled, summed
+from analysis.scaling.kernels.layout import Coordinates, Ends, PooledPairs
+from analysis.scaling.kernels.pairs import add_pulls, measure_distances, per_item
 
 
 @kernel
 def loss_and_gradient(
     pairs: PooledPairs, work: Coordinates, position: LaneArray, gradient: LaneArray, slack: float
-) -> Lanes:
-    """L = (Σ w (link(d) − mean)² + Σ precision x²) / items, on one lane.
+) -> float:
+    """L = (Σ w (link(d) − mean)² + Σ precision x²) / items.
 
     `position` holds each coordinate in units of its own uncertainty, in which the curvature is the same for all.
     """
-    loss = unpack_with_prior(pairs.precision, work, position)
+    loss = unpack_with_prior(work, position)
     # In three passes: in one, each pair would wait for the last one's root and divisions, and take twice as long.
     by_pair, means, weights, link, step = work.by_pair, pairs.means, pairs.weights, pairs.link, pairs.link_step
-    measure_pairs(pairs.first, pairs.second, work.points, pairs.apart, by_pair)
+    measure_distances(pairs, work.points, pairs.apart, work.by_pair)
     for pair in range(len(by_pair)):
         fitted, slope = link_at(link, step, by_pair[pair])
         pull = weights[pair] * (fitted - means[pair])
         loss += pull * (fitted - means[pair])
         by_pair[pair] = pull * slope / by_pair[pair]
-    add_pulls(pairs.first, pairs.second, work.points, by_pair, work.forces)
-    write_gradient(work, gradient)
-    return filled(position, loss / pairs.items)
+    write_gradient(pairs, work, gradient)
+    return loss / pairs.items
 
 
 @kernel
-def unpack_with_prior(precision: np.ndarray, work: Coordinates, position: LaneArray) -> float:
+def unpack_with_prior(work: Coordinates, position: LaneArray) -> float:
     """Set the points, and the prior's forces on them. Returns the prior's part of the loss."""
-    points, forces, units, _ = work
-    items, axes = points.shape
-    steps = by_lane(position)
-    loss = 0.0
-    for item in range(items):
-        for axis in range(axes):
-            value = steps[item * axes + axis, 0] * units[item, axis]
-            points[item, axis] = value
-            forces[item, axis] = precision[axis] * value
-            loss += precision[axis] * value * value
-    return loss
+    points, forces, units, precision, by_pair = work
+    loss = filled(points, 0)
+    for at in range(len(points)):
+        points[at] = position[at] * units[at]
+        forces[at] = precision[at] * points[at]
+        loss += forces[at] * points[at]
+    return summed(loss, by_pair)
 
 
 @kernel
-def add_pulls(
-    first: np.ndarray, second: np.ndarray, points: np.ndarray, tensions: np.ndarray, forces: np.ndarray
-) -> None:
-    axes = np.uint64(points.shape[1])
-    for pair in range(len(first)):
-        i, j, tension = first[pair], second[pair], tensions[pair]
-        for axis in range(axes):
-            force = tension * (points[i, axis] - points[j, axis])
-            forces[i, axis] += force
-            forces[j, axis] -= force
-
-
-@kernel
-def write_gradient(work: Coordinates, gradient: LaneArray) -> None:
-    items, axes = work.points.shape
-    slopes = by_lane(gradient)
-    for item in range(items):
-        for axis in range(axes):
-            slopes[item * axes + axis, 0] = 2 * work.forces[item, axis] * work.units[item, axis] / items
+def write_gradient(pairs: Any, work: Coordinates, gradient: LaneArray) -> None:
+    """From the prior's forces, and the tensions in `work.by_pair`."""
+    add_pulls(pairs, 0, work.points, work.by_pair, work.forces)
+    for at in range(len(gradient)):
+        gradient[at] = work.forces[at] * work.units[at] * (2 / pairs.items)
 
 
 @kernel
 def link_at(pieces: np.ndarray, step: float, distance: float) -> tuple[float, float]:
     """The value and the slope of a quadratic spline. Each piece has its value, slope and bend at its start."""
-    piece = np.int32(min(distance / step, len(pieces) - 1))
+    piece = np.int32(min(distance * (1 / step), len(pieces) - 1))
     at, beyond = np.uint32(piece), distance - piece * step
     slope = pieces[at, 1] + pieces[at, 2] * beyond
     return pieces[at, 0] + beyond * (pieces[at, 1] + slope) / 2, slope
@@ -83,43 +67,33 @@ def apply_link(pieces: np.ndarray, step: float, distances: np.ndarray, values: n
 
 
 @entry_point
-def measure_pairs(
-    first: np.ndarray, second: np.ndarray, points: np.ndarray, apart: float, distances: np.ndarray
-) -> None:
-    axes = np.uint64(points.shape[1])
-    for pair in range(len(first)):
-        i, j, square = first[pair], second[pair], apart * apart
-        for axis in range(axes):
-            gap = points[i, axis] - points[j, axis]
-            square += gap * gap
-        distances[pair] = square
-    for pair in range(len(first)):
-        distances[pair] = np.sqrt(distances[pair])
+def measure_pairs(ends: Ends, points: LaneArray, apart: float, distances: np.ndarray) -> None:
+    measure_distances(ends, points, apart, distances)
 
 
 @entry_point
-def add_information(pairs: PooledPairs, points: np.ndarray, distances: np.ndarray, information: np.ndarray) -> None:
-    """Measure each pair, and add what it says about each coordinate of its items: w (∂ link / ∂ x)²."""
-    measure_pairs(pairs.first, pairs.second, points, pairs.apart, distances)
-    for pair in range(len(pairs.first)):
-        i, j, distance = pairs.first[pair], pairs.second[pair], distances[pair]
+def add_information(pairs: PooledPairs, points: LaneArray, distances: np.ndarray, information: LaneArray) -> None:
+    """Add what each pair says about each coordinate of its items: w (∂ link / ∂ x)²."""
+    first, second, size = pairs.first, pairs.second, per_item(pairs, points)
+    for pair in range(len(first)):
+        i, j, distance = first[pair] * size, second[pair] * size, distances[pair]
         slope = link_at(pairs.link, pairs.link_step, distance)[1] / distance
         strength = pairs.weights[pair] * slope * slope
-        for axis in range(np.uint64(points.shape[1])):
-            gap = points[i, axis] - points[j, axis]
-            information[i, axis] += strength * gap * gap
-            information[j, axis] += strength * gap * gap
+        for at in range(size):
+            gap = points[i + at] - points[j + at]
+            information[i + at] += strength * gap * gap
+            information[j + at] += strength * gap * gap
 
 
 @entry_point
 def distance_variances(
-    pairs: PooledPairs, points: np.ndarray, variances: np.ndarray, distances: np.ndarray, found: np.ndarray
+    ends: Ends, points: LaneArray, variances: LaneArray, distances: np.ndarray, found: np.ndarray
 ) -> None:
     """How uncertain each pair's distance is, given the variance of each coordinate."""
-    for pair in range(len(pairs.first)):
-        i, j = pairs.first[pair], pairs.second[pair]
-        total = 0.0
-        for axis in range(np.uint64(points.shape[1])):
-            gap = points[i, axis] - points[j, axis]
-            total += gap * gap * (variances[i, axis] + variances[j, axis])
-        found[pair] = total / distances[pair] ** 2
+    first, second, size = ends.first, ends.second, per_item(ends, points)
+    for pair in range(len(first)):
+        i, j, total = first[pair] * size, second[pair] * size, filled(points, 0)
+        for at in range(size):
+            gap = points[i + at] - points[j + at]
+            total += gap * gap * (variances[i + at] + variances[j + at])
+        found[pair] = summed(total, found) / distances[pair] ** 2

@@ -3,18 +3,18 @@
 import numpy as np
 
 from analysis.compiled.jit import kernel
-from analysis.compiled.lanes import LaneArray, Lanes, filled, sqrt
+from analysis.compiled.lanes import LaneArray, Lanes, filled
 from analysis.scaling.kernels.disparities import fit_disparities, weight_of
-from analysis.scaling.kernels.layout import Pairs, Workspace
+from analysis.scaling.kernels.layout import RUN, Pairs, Workspace
+from analysis.scaling.kernels.pairs import add_pulls, measure_distances
 
-_RUN = 512  # sums go run by run, which keeps single precision accurate
-_APART = 1e-30  # keeps coincident points from dividing by zero
+_APART = 1e-15  # keeps coincident points from dividing by zero
 
 
 @kernel
 def loss_and_gradient(pairs: Pairs, work: Workspace, position: LaneArray, gradient: LaneArray, slack: float) -> Lanes:
     """L = Σ w (d − d̂)² / Σ w d². The disparities d̂ minimise L, so they need no derivative."""
-    measure_distances(pairs, position, work.distances)
+    measure_distances(pairs, position, _APART, work.distances)
     fit_disparities(pairs, work, slack)
     residuals, squares = sum_squares(pairs.weights, work.distances, work.disparities)
     loss = residuals / squares
@@ -23,24 +23,12 @@ def loss_and_gradient(pairs: Pairs, work: Workspace, position: LaneArray, gradie
 
 
 @kernel
-def measure_distances(pairs: Pairs, position: LaneArray, distances: LaneArray) -> None:
-    """The Euclidean distance of every rated pair."""
-    first, second, axes = pairs.first, pairs.second, np.uint64(len(position) // pairs.items)
-    for pair in range(len(first)):
-        i, j, square = first[pair] * axes, second[pair] * axes, filled(position, _APART)
-        for axis in range(axes):
-            gap = position[i + axis] - position[j + axis]
-            square += gap * gap
-        distances[pair] = sqrt(square)
-
-
-@kernel
 def sum_squares(weights: np.ndarray, distances: LaneArray, disparities: LaneArray) -> tuple[Lanes, Lanes]:
-    """Σ w (d − d̂)² and Σ w d²."""
+    """Σ w (d − d̂)² and Σ w d². They go run by run, which keeps single precision accurate."""
     residuals = squares = zero = filled(distances, 0)
-    for start in range(0, len(distances), _RUN):
+    for start in range(0, len(distances), RUN):
         run_residuals = run_squares = zero
-        for pair in range(np.uint64(start), np.uint64(min(start + _RUN, len(distances)))):
+        for pair in range(np.uint64(start), np.uint64(min(start + RUN, len(distances)))):
             weight, residual = weight_of(weights, pair), distances[pair] - disparities[pair]
             run_residuals += weight * residual * residual
             run_squares += weight * distances[pair] * distances[pair]
@@ -54,14 +42,12 @@ def accumulate_gradient(
     pairs: Pairs, work: Workspace, position: LaneArray, gradient: LaneArray, loss: Lanes, squares: Lanes
 ) -> None:
     """∂L/∂xᵢ = 2 Σⱼ w (1 − L − d̂/d) (xᵢ − xⱼ) / Σ w d²."""
-    first, second, axes = pairs.first, pairs.second, np.uint64(len(position) // pairs.items)
-    weights, distances, disparities, factor = pairs.weights, work.distances, work.disparities, 2 / squares
     for at in range(len(gradient)):
         gradient[at] = filled(gradient, 0)
-    for pair in range(len(first)):
-        i, j = first[pair] * axes, second[pair] * axes
-        tension = weight_of(weights, pair) * factor * (1 - loss - disparities[pair] / distances[pair])
-        for axis in range(axes):
-            force = tension * (position[i + axis] - position[j + axis])
-            gradient[i + axis] += force
-            gradient[j + axis] -= force
+    factor = 2 / squares
+    for start in range(0, len(pairs.first), RUN):
+        weights, distances, disparities = pairs.weights[start:], work.distances[start:], work.disparities[start:]
+        tensions = work.tensions[: len(distances)]
+        for pair in range(len(tensions)):
+            tensions[pair] = weight_of(weights, pair) * factor * (1 - loss - disparities[pair] / distances[pair])
+        add_pulls(pairs, start, position, tensions, gradient)
