@@ -4,11 +4,7 @@ from typing import Any
 
 import numpy as np
 
-
-def kappa_of_counts(hits: np.ndarray, called: np.ndarray, positives: np.ndarray, total: np.ndarray) -> np.ndarray:
-    """Kappa, when `called` of `total` items are called positive and `hits` of those are among the `positives`."""
-    disagreement_by_chance = called * (total - positives) + positives * (total - called)
-    return 2 * (hits * total - called * positives) / np.where(disagreement_by_chance > 0, disagreement_by_chance, 1)
+from analysis.hyperplanes.kernels.kappa import best_cuts, kappa_of_counts
 
 
 def kappa(predicted_positive: np.ndarray, labels: np.ndarray) -> np.ndarray:
@@ -23,11 +19,12 @@ def best_threshold_kappa(scores: Any, labels: Any) -> np.ndarray:
 
     Both arguments are items × problems, and a vector is one problem. A label is +1, -1, or 0 for left out.
     """
-    scores = np.asarray(scores).reshape(len(scores), -1)
-    labels = np.asarray(labels).reshape(len(labels), -1)
-    descending = np.ascontiguousarray(-scores.T)
-    order = np.argsort(descending, axis=1)
-    ranked, signs = np.take_along_axis(descending, order, 1), np.take_along_axis(labels.T, order, 1)
-    hits, called = np.cumsum(signs > 0, axis=1), np.cumsum(signs != 0, axis=1)
-    kappas = kappa_of_counts(hits, called, hits[:, -1:], called[:, -1:])[:, :-1]
-    return np.max(kappas, axis=1, where=np.diff(ranked, axis=1) > 0, initial=0.0)
+    scores = np.require(np.reshape(np.asarray(scores), (len(scores), -1)).T, float, ["C", "W"])
+    signs = np.array(np.sign(np.asarray(labels)).reshape(len(labels), -1).T, np.int8, order="C")
+    if scores.shape[1] != signs.shape[1]:
+        raise ValueError(f"There are scores for {scores.shape[1]} items, but labels for {signs.shape[1]}.")
+    if scores.shape != signs.shape:  # one vector for many problems
+        scores, signs = (np.array(own, order="C") for own in np.broadcast_arrays(scores, signs))
+    kappas = np.empty(len(scores))
+    best_cuts(scores, signs, np.argsort(scores, axis=1), kappas)
+    return kappas

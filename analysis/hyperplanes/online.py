@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from analysis.hyperplanes.kernels.online import Examples, mira_pass, perceptron_pass
+from analysis.hyperplanes.kernels.online import Examples, count_votes, mira_pass, perceptron_pass
 
 Kernel = Callable[[np.ndarray, np.ndarray], np.ndarray]
 EPOCHS = 50
@@ -98,13 +98,12 @@ def voted_scores(
 ) -> np.ndarray:
     """Points × problems: the share by which the intermediate models, weighted by survival, vote for +1."""
     scores = []
-    for part in _bounded(points, max(len(support), *(len(own.signs) for own in votes))):
-        inner = (kernel(part, support) if kernel else part @ support.T) + intercept
-        shares = [
-            np.sign(np.cumsum(inner[:, own.examples] * own.signs, axis=1)) @ own.survival / own.survival.sum()
-            for own in votes
-        ]
-        scores.append(np.column_stack(shares))
+    for part in _bounded(points, len(support)):
+        inner = np.ascontiguousarray((kernel(part, support) if kernel else part @ support.T).T + float(intercept))
+        tallies = np.zeros((len(votes), 2, len(part)))
+        for own, (running, tally) in zip(votes, tallies, strict=True):
+            count_votes(inner, *own, running, tally)
+        scores.append(tallies[:, 1].T / [own.survival.sum() for own in votes])
     return np.concatenate(scores)
 
 

@@ -15,9 +15,11 @@ def overlap_and_spread(clouds: np.ndarray, edges: np.ndarray, stride: int = 1) -
     sizes = np.diff(edges)
     counts = np.zeros((len(clouds), len(sizes)))
     tableau = np.empty((clouds.shape[2] + 2, sizes.max() + 1))
-    count_intruders(np.ascontiguousarray(clouds.mT), edges.astype(np.int64), stride, tableau, counts)
+    outside = np.empty(clouds.shape[1], bool)
+    count_intruders(np.ascontiguousarray(clouds.mT), edges.astype(np.int64), stride, tableau, outside, counts)
     others = clouds.shape[1] - sizes
     counts *= others / np.ceil(others / stride).clip(min=1)
     centroids = np.add.reduceat(clouds, edges[:-1], axis=1) / sizes[:, None]
-    distances = np.linalg.norm(clouds - np.repeat(centroids, sizes, axis=1), axis=2)
+    gaps = clouds - np.repeat(centroids, sizes, axis=1)
+    distances = np.sqrt(np.einsum("cpa,cpa->cp", gaps, gaps))
     return np.array([counts, np.add.reduceat(distances, edges[:-1], axis=1)])

@@ -83,6 +83,23 @@ def mira_pass(examples: Examples, classes: np.ndarray, cap: float, prototypes: n
     return updates
 
 
+@entry_point
+def count_votes(
+    inner: np.ndarray,
+    examples: np.ndarray,
+    signs: np.ndarray,
+    survival: np.ndarray,
+    scores: np.ndarray,
+    tally: np.ndarray,
+) -> None:
+    """Replay a perceptron's updates, and let each model on the way vote. `inner` is examples × points."""
+    for update in range(len(examples)):
+        row, sign, weight = inner[examples[update]], 1.0 * signs[update], survival[update]
+        for point in range(len(row)):
+            scores[point] += sign * row[point]
+            tally[point] += weight * ((scores[point] > 0) - (scores[point] < 0))
+
+
 @summing_kernel
 def dot(rows: np.ndarray, row: int, vector: np.ndarray) -> float:
     total = 0.0

@@ -5,40 +5,69 @@ import numpy as np
 from analysis.compiled.jit import entry_point, kernel
 
 _ZERO = 1e-9  # for points at a root mean squared length of 1
+_CLEARLY = 1e-4
 
 
 @entry_point
 def count_intruders(
-    clouds: np.ndarray, edges: np.ndarray, stride: int, tableau: np.ndarray, counts: np.ndarray
+    clouds: np.ndarray, edges: np.ndarray, stride: int, tableau: np.ndarray, outside: np.ndarray, counts: np.ndarray
 ) -> None:
     """For each cloud, which is axes × points, and each category, count the other points in the category's hull.
 
-    Category c is the points edges[c] to edges[c + 1]. Only every `stride`-th other point is tried.
-    `tableau` is scratch: (axes + 2) × (largest category + 1).
+    Category c is the points edges[c] to edges[c + 1]. Only every `stride`-th other point is tried. `tableau` is
+    scratch of (axes + 2) × (largest category + 1), and `outside` has a place for each point.
     """
     for cloud in range(len(clouds)):
         points = clouds[cloud]
         for category in range(len(edges) - 1):
             start, size = edges[category], edges[category + 1] - edges[category]
+            mark_outside_box(points, start, size, outside)
             for other in range(0, points.shape[1] - size, stride):
-                if load(points, np.uint64(start), np.uint64(size), other + size * (other >= start), tableau):
-                    counts[cloud, category] += is_feasible(tableau, np.uint64(size))
+                point = other + size * (other >= start)
+                if not outside[point]:
+                    load(points, np.uint64(start), np.uint64(size), point, tableau)
+                    if not lie_to_one_side(tableau, np.uint64(size)):
+                        counts[cloud, category] += is_feasible(tableau, np.uint64(size))
 
 
 @kernel
-def load(points: np.ndarray, start: int, size: int, point: int, tableau: np.ndarray) -> bool:
-    """Write each member minus the point. Says False as soon as an axis has all members on one side of it."""
+def mark_outside_box(points: np.ndarray, start: int, size: int, outside: np.ndarray) -> None:
+    """Which points have all members on one side of them, along some axis."""
+    for point in range(len(outside)):
+        outside[point] = False
+    for axis in range(len(points)):
+        own = points[axis]
+        low = high = own[start]
+        for member in range(start, start + size):
+            low, high = min(low, own[member]), max(high, own[member])
+        for point in range(len(outside)):
+            outside[point] |= (low - own[point] > _ZERO) | (own[point] - high > _ZERO)
+
+
+@kernel
+def load(points: np.ndarray, start: int, size: int, point: int, tableau: np.ndarray) -> None:
+    """Write each member minus the point."""
     for axis in range(len(points)):
         row, own, here = tableau[axis], points[axis], points[axis, point]
-        below = above = 0
         for member in range(size):
-            gap = own[start + member] - here
-            row[member] = gap
-            below += gap <= _ZERO
-            above += gap >= -_ZERO
-        if not (below and above):
-            return False
-    return True
+            row[member] = own[start + member] - here
+
+
+@kernel
+def lie_to_one_side(tableau: np.ndarray, size: int) -> bool:
+    """Whether all members lie ahead, as the point looks at their centroid. In many dimensions they mostly do."""
+    axes, ahead = len(tableau) - 2, tableau[-1]
+    for member in range(size):
+        ahead[member] = 0.0
+    for axis in range(axes):
+        row, towards = tableau[axis], 0.0
+        for member in range(size):
+            towards += row[member]
+        add_row(ahead, towards, row, size)
+    clear = 0
+    for member in range(size):
+        clear += ahead[member] > _CLEARLY
+    return clear == size
 
 
 @kernel
