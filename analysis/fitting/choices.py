@@ -67,12 +67,12 @@ class ChoiceModel:
         return {axes: self._described(fit, n_init) for axes, fit in zip(dimensions, found, strict=True)}
 
     def refit(
-        self, dimensions: Sequence[int], n_init: int, seed: int, starts: Mapping[int, np.ndarray] | None = None
+        self, n_init: Mapping[int, int], seed: int, starts: Mapping[int, np.ndarray] | None = None
     ) -> dict[int, Refit]:
         """The largest space has one random start. Each smaller one starts from the last, flattened."""
         counted = self.choices.counted
         fits, points = {}, None
-        for axes in sorted(dimensions, reverse=True):
+        for axes in sorted(n_init, reverse=True):
             points = starts[axes] if starts else points
             if points is None:
                 found = fit_choices(counted, axes, 1, seed, 1)
@@ -80,9 +80,9 @@ class ChoiceModel:
                 found = fit_choices_from(counted, normalised(points[:, :axes]))
             points = found.space.points
             fits[axes] = Refit(points, np.nan, found.loss, found.consistency)
-        return {axes: fits[axes] for axes in dimensions}
+        return {axes: fits[axes] for axes in n_init}
 
-    def starts_for_halves(self, axes: int, has_local_minima: bool) -> int:
+    def starts_for_halves(self, axes: int) -> int:
         return 1
 
     def set_apart(self, fit: Fit, seed: int) -> np.ndarray:

@@ -18,6 +18,7 @@ from analysis.scaling.rating_start import Starts
 from analysis.stats.patterns import strongest_pattern
 
 _STARTS_TO_FIND_A_CLUMP = 16
+_STARTS_ON_A_LINE = 16
 
 
 @dataclass(frozen=True)
@@ -44,15 +45,20 @@ class LikelihoodModel(RatedModel):
         return fits
 
     def refit(
-        self, dimensions: Sequence[int], n_init: int, seed: int, starts: Mapping[int, np.ndarray] | None = None
+        self, n_init: Mapping[int, int], seed: int, starts: Mapping[int, np.ndarray] | None = None
     ) -> dict[int, Refit]:
         ratings = self._numbered()
         problem = self._problem()
-        fits = {}
-        for axes in dimensions:
-            found = fit_likelihood(ratings, Starts(axes, n_init, seed, given=(starts or {}).get(axes)))
+        fits, larger = {}, None
+        for axes in sorted(n_init, reverse=True):
+            found = fit_likelihood(ratings, Starts(axes, n_init[axes], seed, given=(starts or {}).get(axes)), larger)
             fits[axes] = Refit(found.space.points, stress_of(problem, found.space.points), found.loss)
-        return fits
+            larger = found
+        return {axes: fits[axes] for axes in n_init}
+
+    def starts_for_halves(self, axes: int) -> int:
+        """Beside a flattened start and the full solution, further ones help only on a line."""
+        return _STARTS_ON_A_LINE if axes == 1 else 1
 
     def screened(self) -> Self:
         if not any(self.flags):
@@ -69,7 +75,7 @@ class LikelihoodModel(RatedModel):
     def set_apart(self, fit: Fit, seed: int) -> np.ndarray:
         """The prior keeps such items near, but an ordinal fit squeezes all others into a clump."""
         axes = fit.points.shape[1]
-        return strays(StressModel(self.ratings, self.pairs).refit([axes], _STARTS_TO_FIND_A_CLUMP, seed)[axes].points)
+        return strays(StressModel(self.ratings, self.pairs).refit({axes: _STARTS_TO_FIND_A_CLUMP}, seed)[axes].points)
 
     def orderliness(self, axes: int, seed: int) -> float:
         """The likelihood's gain as a space unfolds from one point. Stress misses much of it in sparse ratings."""

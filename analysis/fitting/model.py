@@ -76,11 +76,15 @@ class SpaceModel(Protocol):
         """The best space in each dimensionality."""
 
     def refit(
-        self, dimensions: Sequence[int], n_init: int, seed: int, starts: Mapping[int, np.ndarray] | None = None
+        self, n_init: Mapping[int, int], seed: int, starts: Mapping[int, np.ndarray] | None = None
     ) -> dict[int, Refit]:
-        """A quick fit on one core, for a fold, a resample or a shuffle. It goes on from `starts`, if given."""
+        """Quick fits on one core, for a fold, a resample or a shuffle. They go on from `starts`, if given.
 
-    def starts_for_halves(self, axes: int, has_local_minima: bool) -> int:
+        `n_init` has a number of starts for each dimensionality that is wanted. Where local minima are mild, a space
+        starts from the next larger one, flattened, which fits as well in a third of the time.
+        """
+
+    def starts_for_halves(self, axes: int) -> int:
         """The `n_init` for a fresh refit to half of the raters."""
 
     def set_apart(self, fit: Fit, seed: int) -> np.ndarray:

@@ -1,6 +1,6 @@
 """Sorts and arrangements. They are fitted as ratings are, but are dealt, scored and shuffled by person."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Self
 
 import numpy as np
@@ -26,15 +26,15 @@ class _ByPerson(RatedModel):
         return Folds(fold, usable)
 
     def refit(
-        self, dimensions: Sequence[int], n_init: int, seed: int, starts: Mapping[int, np.ndarray] | None = None
+        self, n_init: Mapping[int, int], seed: int, starts: Mapping[int, np.ndarray] | None = None
     ) -> dict[int, Refit]:
         """Items that only held-out people link to the rest get no place, and their pairs are not scored."""
         if (is_linked := self._linked_items()).all():
-            return super().refit(dimensions, n_init, seed, starts)  # type: ignore[misc]
+            return super().refit(n_init, seed, starts)  # type: ignore[misc]
         own = self.ratings.subset(np.flatnonzero(is_linked[self.ratings.first]))
         number = (np.cumsum(is_linked) - 1).astype(own.first.dtype)
         linked = self._of(own.renumbered(own.items[is_linked], number[own.first], number[own.second]))
-        fits = linked.refit(dimensions, n_init, seed)
+        fits = linked.refit(n_init, seed)
         return {
             axes: fit._replace(points=np.where(is_linked[:, None], fit.points[number], np.nan))
             for axes, fit in fits.items()

@@ -23,8 +23,6 @@ from analysis.ties import tie_edges
 
 _MOST_RATINGS, _RATINGS_PER_ITEM = 200_000, 100  # a study with more than both is shuffled as a sample
 _FEWEST_TO_SHUFFLE = 5
-_STARTS, _STARTS_ON_A_PLANE = 16, 32
-_PAIRS_OF_A_SMALL_STUDY = 5000
 
 
 @dataclass(frozen=True)
@@ -56,11 +54,6 @@ class RatedModel:
     @property
     def judgements(self) -> int:
         return len(self.ratings.values)
-
-    def starts_for_halves(self, axes: int, has_local_minima: bool) -> int:
-        if axes == 2:
-            return _STARTS_ON_A_PLANE
-        return _STARTS if has_local_minima or self.questions <= _PAIRS_OF_A_SMALL_STUDY else 1
 
     def deal(self, n_folds: int, rng: np.random.Generator) -> Folds:
         first, second, values = self.pairs

@@ -12,6 +12,9 @@ from analysis.scaling.diagnostics import diagnose, strays
 from analysis.scaling.search import search
 
 _AUTOMATIC_LEVELS = ("ordinal", "interval", "ranks")
+_AXES_WITH_LOCAL_MINIMA = 4
+_STARTS, _STARTS_ON_A_PLANE = 16, 32
+_PAIRS_OF_A_SMALL_STUDY = 5000
 
 
 @dataclass(frozen=True)
@@ -34,14 +37,28 @@ class StressModel(RatedModel):
         return fits
 
     def refit(
-        self, dimensions: Sequence[int], n_init: int, seed: int, starts: Mapping[int, np.ndarray] | None = None
+        self, n_init: Mapping[int, int], seed: int, starts: Mapping[int, np.ndarray] | None = None
     ) -> dict[int, Refit]:
-        solutions = search(self._problem(), dimensions, n_init, seed, first_starts=starts, quick=True)
-        return {axes: Refit(found.points, found.stress, found.stress) for axes, found in solutions.items()}
+        problem = self._problem()
+        fits, larger = {}, None
+        for axes in sorted(n_init, reverse=True):
+            if larger is not None and starts is None and axes > _AXES_WITH_LOCAL_MINIMA:
+                found = search(problem, [axes], 1, seed, first_starts={axes: larger[:, :axes]}, quick=True)[axes]
+            else:
+                found = search(problem, [axes], n_init[axes], seed, first_starts=starts, quick=True)[axes]
+            fits[axes] = Refit(found.points, found.stress, found.stress)
+            larger = found.points
+        return {axes: fits[axes] for axes in n_init}
+
+    def starts_for_halves(self, axes: int) -> int:
+        if axes == 2:
+            return _STARTS_ON_A_PLANE
+        is_small = self.questions <= _PAIRS_OF_A_SMALL_STUDY
+        return _STARTS if axes <= (_AXES_WITH_LOCAL_MINIMA if is_small else 3) else 1
 
     def set_apart(self, fit: Fit, seed: int) -> np.ndarray:
         return strays(fit.points)
 
     def orderliness(self, axes: int, seed: int) -> float:
         """Minus the stress at the interval level, where near-zero stress is not easily had."""
-        return -1.0 if self.is_flat() else -replace(self, level="interval").refit([axes], 1, seed)[axes].stress
+        return -1.0 if self.is_flat() else -replace(self, level="interval").refit({axes: 1}, seed)[axes].stress

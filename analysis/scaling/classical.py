@@ -60,9 +60,13 @@ def classical_start(problem: Problem, axes: int) -> np.ndarray:
         squares = squares * np.random.default_rng(0).uniform(0.99, 1.01, len(squares))
     shape, density = (pairs.items, pairs.items), 2 * len(squares) / (pairs.items * (pairs.items - 1))
     excess = sparse.coo_array(((squares / squares.mean() - 1) / density, (pairs.first, pairs.second)), shape=shape)
-    excess = excess.toarray() if density > _SPARSE else excess.tocsr()
     # Centring turns the mean that was taken from every pair into a constant on the diagonal.
-    points = axes_of_squares(excess + excess.T - sparse.eye_array(pairs.items), axes)
+    if density > _SPARSE:
+        half = excess.toarray()
+        np.fill_diagonal(half, -0.5)
+    else:
+        half = excess.tocsr() - sparse.eye_array(pairs.items) / 2
+    points = axes_of_squares(half + half.T, axes)
     if density <= _SPARSE:
         points = min(points, _unfolded(pairs, squares, axes), key=lambda start: evaluate(pairs, start)[0])
     # Rounding hides the last bits, in which linear algebra libraries differ from CPU to CPU.

@@ -52,20 +52,36 @@ class Posterior(NamedTuple):
     weights: np.ndarray  # by pair: the precision of its pooled ratings
 
 
-def fit_likelihood(ratings: NumberedRatings, starts: Starts) -> Posterior:
-    """`ratings.values` are dissimilarities with a mean of 0 and a variance of 1."""
-    fit = _right_way_round(ratings, starts)
-    if starts.given is None and starts.axes <= AXES_WITH_LOCAL_MINIMA and starts.axes + ROOM < len(ratings.items):
-        roomy = _right_way_round(ratings, starts._replace(axes=starts.axes + ROOM, n_init=1))
-        flattened = _fit_from(roomy.lines, ratings, starts._replace(given=roomy.space.points[:, : starts.axes]))
-        if flattened.loss < fit.loss:
-            fit = flattened._replace(start=fit.start)
+def fit_likelihood(ratings: NumberedRatings, starts: Starts, larger: Posterior | None = None) -> Posterior:
+    """`ratings.values` are dissimilarities with a mean of 0 and a variance of 1.
+
+    A fit in more dimensions, flattened, is a good start. If there is a `larger` one already, that saves time.
+    """
+    if starts.given is not None:
+        fit = _right_way_round(ratings, starts)
+    elif starts.axes <= AXES_WITH_LOCAL_MINIMA:
+        fit = _best_of_two(ratings, starts, larger)
+    else:
+        fit = _flattened(larger, ratings, starts) if larger else _right_way_round(ratings, starts)
     if ratings.by_person:
         return fit
     fitted, doubt = fit.space.through(fit.link)
     if has_sidelined_a_view(ratings, fit.lines, fitted):
         return _fit_from(fit.lines, ratings, starts, held=equal_slopes(ratings, fit.lines, fitted, doubt))
     return fit
+
+
+def _best_of_two(ratings: NumberedRatings, starts: Starts, larger: Posterior | None) -> Posterior:
+    fit = _right_way_round(ratings, starts)
+    if starts.axes + ROOM >= len(ratings.items):
+        return fit
+    larger = larger or _right_way_round(ratings, starts._replace(axes=starts.axes + ROOM, n_init=1))
+    flattened = _flattened(larger, ratings, starts)
+    return flattened._replace(start=fit.start) if flattened.loss < fit.loss else fit
+
+
+def _flattened(larger: Posterior, ratings: NumberedRatings, starts: Starts) -> Posterior:
+    return _fit_from(larger.lines, ratings, starts._replace(given=larger.space.points[:, : starts.axes]))
 
 
 def _right_way_round(ratings: NumberedRatings, starts: Starts) -> Posterior:

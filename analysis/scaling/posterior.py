@@ -76,9 +76,9 @@ def descend(problem: PooledPairs | CountedChoices, space: Space, precision: np.n
 def start_at(
     problem: PooledPairs | CountedChoices, points: np.ndarray, units: np.ndarray, precision: np.ndarray
 ) -> tuple[Descent, Coordinates]:
-    state = Descent.allocate(*points.shape, EXACT)
+    state = Descent.allocate(problem.items, points.shape[1], EXACT)
     stack_in(state.trial, *points.shape)[0] = points / units
-    return state, Coordinates(*packed(points, 0, units, precision), np.empty(len(problem.first)))
+    return state, Coordinates._make([*packed(points, 0, units, precision), np.empty(len(problem.first))])
 
 
 def has_settled(space: Space, moved: np.ndarray, bound: float) -> bool:

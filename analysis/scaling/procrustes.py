@@ -25,8 +25,9 @@ def canonical(points: np.ndarray) -> np.ndarray:
 
 def with_fixed_signs(points: np.ndarray) -> np.ndarray:
     """Turn each axis so that its longer tail is positive. Where the tails are alike, the order of the rows decides."""
-    lean = (points**3).sum(axis=0)
-    if (is_even := np.abs(lean) < _SAME * (np.abs(points) ** 3).sum(axis=0)).any():
+    cubes = points * points * points  # a power takes twenty times as long
+    lean = cubes.sum(axis=0)
+    if (is_even := np.abs(lean) < _SAME * np.abs(cubes).sum(axis=0)).any():
         lean[is_even] = _tie_breakers(len(points)) @ points[:, is_even]
     return points * np.where(lean < 0, -1.0, 1.0)
 

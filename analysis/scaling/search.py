@@ -102,7 +102,7 @@ def _final(problem: Problem, entrants: Fits, seed: int, quick: bool) -> Solution
         leaders = _explore(Batch(pairs, axes, SCREENING), finalists, rounds, generator(seed, axes))
     winner = _settle(problem, leaders, quick)
     ends = np.concatenate([finalists.points[:_LANES], entrants.points[_LANES:]])
-    agreeing = int((procrustes_distance(ends, winner.points[0]) < _SAME_CONFIGURATION).sum())
+    agreeing = int((procrustes_distance(ends, winner.points[0]) < _SAME_CONFIGURATION).sum()) if count > 1 else 1
     return Solution(winner.points[0], float(np.sqrt(winner.losses[0])), max(agreeing, 1))
 
 

@@ -116,7 +116,7 @@ def _own_space(model: SpaceModel, is_member: np.ndarray, common: np.ndarray, see
         if (part := model.of_raters(is_kept)) is None:
             return np.full(common.shape, np.nan)
         axes = common.shape[1]
-        return normalised(align(part.refit([axes], FOLD_STARTS, own_seed)[axes].points, common))
+        return normalised(align(part.refit({axes: FOLD_STARTS}, own_seed)[axes].points, common))
 
     blocks = model.rater_blocks()[is_member]
     likeness, squares = [], []

@@ -94,5 +94,5 @@ def p_held_out_above(study: Study, score: Any, bar: float) -> Any:
 def _score_fold(
     model: SpaceModel, fold: np.ndarray, at: int, dimensions: list[int], n_init: int, seed: int
 ) -> list[dict[str, float]]:
-    fits = model.subset(np.flatnonzero(fold != at)).refit(dimensions, n_init, seed)
+    fits = model.subset(np.flatnonzero(fold != at)).refit(dict.fromkeys(dimensions, n_init), seed)
     return [{"fold": at + 1} | row for row in model.subset(np.flatnonzero(fold == at)).tested(fits)]

@@ -77,7 +77,7 @@ def _correlations(model: SpaceModel, blocks: np.ndarray, parts: int, axes: int, 
         one, other = model.of_raters(part == 0), model.of_raters(part == 1)
         if one is not None and other is not None and 1 / _UNEVEN <= one.judgements / other.judgements <= _UNEVEN:
             # Each has its own starts, or they would agree wherever the ratings say little.
-            spaces = [own.refit([axes], FOLD_STARTS, seed + at)[axes].points for at, own in enumerate((one, other))]
+            spaces = [own.refit({axes: FOLD_STARTS}, seed + at)[axes].points for at, own in enumerate((one, other))]
             found.append(np.corrcoef([pdist(points[compared]) for points in spaces])[0, 1])
         if len(found) == _SPLITS:
             break

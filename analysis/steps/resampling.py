@@ -1,14 +1,13 @@
 """Would other raters give the same spaces? Each is refitted to random halves of the raters."""
 
 from collections.abc import Collection
-from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from analysis.cache import cached
-from analysis.fitting.model import Refit, SpaceModel
+from analysis.fitting.model import SpaceModel
 from analysis.parallel import run_tasks
 from analysis.scaling.procrustes import align
 from analysis.stats.resamples import drawn_parts
@@ -83,10 +82,8 @@ def _refit(
         if (half := _drawn(model, blocks, rng)) is None:
             continue
         own_seed = int(rng.integers(2**31))
-        cold: dict[int, Refit] = {}
-        for n_init, dimensions in groupby(full, lambda axes: model.starts_for_halves(axes, axes in warmed)):
-            cold |= half.refit(list(dimensions), n_init, own_seed)
-        warm = half.refit(warmed, 1, own_seed, full)
+        cold = half.refit({axes: model.starts_for_halves(axes) for axes in full}, own_seed)
+        warm = half.refit(dict.fromkeys(warmed, 1), own_seed, full)
         best = cold | {axes: fit for axes, fit in warm.items() if fit.loss < cold[axes].loss}
         for start, own in (("warm", best), ("cold", {axes: cold[axes] for axes in warmed})):
             for axes, fit in own.items():

@@ -85,8 +85,7 @@ class Descent(NamedTuple):
     @classmethod
     def allocate(cls, items: int, axes: int, layout: Layout) -> "Descent":
         vectors = configurations(items, axes, layout, 5 + 2 * MEMORY)
-        *per_step, progress = layout.zeros(3, MEMORY)
-        return cls(*vectors[:5], vectors[5:-MEMORY], vectors[-MEMORY:], *per_step, progress)
+        return cls._make([*vectors[:5], vectors[5:-MEMORY], vectors[-MEMORY:], *layout.zeros(3, MEMORY)])
 
 
 class Ends(NamedTuple):

@@ -12,7 +12,7 @@ from analysis.compiled.lanes import LaneArray, sqrt, summed
 
 
 @kernel
-def per_item(pairs: Any, points: LaneArray) -> int:
+def per_item(pairs: Any, points: LaneArray) -> np.uint64:
     return np.uint64(len(points) // pairs.items)
 
 
