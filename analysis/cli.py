@@ -1,5 +1,6 @@
 """The shape-space command. Each subcommand imports what it needs, so that --help is instant."""
 
+import gc
 import sys
 import tomllib
 from pathlib import Path
@@ -257,7 +258,10 @@ def _study_and_parameters(words: list[str]) -> tuple[str, dict[str, Any]]:
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    gc.set_threshold(100_000)  # importing makes many objects that stay, so collecting often is in vain
     try:
         app()
     except (StudyError, OSError) as error:
         sys.exit(f"Error: {error}")
+    finally:
+        gc.freeze()  # spares the search for garbage on the way out

@@ -13,9 +13,8 @@ HEADLINE = Path(__file__).parents[1] / "reports" / "headline"
 def main() -> None:
     HEADLINE.mkdir(parents=True, exist_ok=True)
     for notebook in notebooks():
-        with tempfile.TemporaryDirectory() as folder:
-            executor = Executor(Path(folder), {})
-            executor.run_all([notebook], {}, 1, lambda done, seconds: print(done.name))
+        with tempfile.TemporaryDirectory() as folder, Executor(Path(folder), {}) as executor:
+            executor.run_all([notebook], {}, lambda done, seconds: print(done.name))
             for message in executor.messages:
                 print(message)
             shutil.copy(Path(folder, notebook.path.name), notebook.path)

@@ -23,7 +23,8 @@ def run(folder, *sources, doing=lambda text: None):
     for notebook, source in zip(notebooks, sources, strict=True):
         nbformat.write(nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(source)]), notebook.path)
     (folder / "run").mkdir()
-    execution.Executor(folder / "run", {}).run_all(notebooks, {}, 1, print, doing)
+    with execution.Executor(folder / "run", {}) as executor:
+        executor.run_all(notebooks, {}, print, doing)
     cells = [nbformat.read(folder / "run" / notebook.path.name, 4).cells[-1] for notebook in notebooks]
     return [cell.outputs[-1].text.split() for cell in cells]
 

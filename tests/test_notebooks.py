@@ -250,7 +250,8 @@ def test_in_a_kernel_the_parameters_cell_can_be_run_again_and_a_plot_shows_itsel
     notebook.cells = list(map(nbformat.v4.new_code_cell, sources))
     nbformat.write(notebook, tmp_path / "99_x.ipynb")
     (tmp_path / "run").mkdir()
-    Executor(tmp_path / "run", {}).run_all([Notebook(tmp_path / "99_x.ipynb", "", [], 0)], {}, 1, print)
+    with Executor(tmp_path / "run", {}) as executor:
+        executor.run_all([Notebook(tmp_path / "99_x.ipynb", "", [], 0)], {}, print)
     *_, printed, first, second = nbformat.read(tmp_path / "run/99_x.ipynb", 4).cells
     assert printed.outputs[-1].text == "10 42 svm\n"
     assert ["image/png" in cell.outputs[0].data for cell in (first, second)] == [True, True]

@@ -74,8 +74,8 @@ def test_a_failing_notebook_gives_a_short_message_and_its_path(tmp_path):
     about = {"kernelspec": {"name": "python3", "language": "python", "display_name": ""}}
     nbformat.write(nbformat.v4.new_notebook(cells=[cell], metadata=about), tmp_path / "99_x.ipynb")
     (tmp_path / "run").mkdir()
-    with pytest.raises(analysis.StudyError) as raised:
-        Executor(tmp_path / "run", {}).run_all([Notebook(tmp_path / "99_x.ipynb", "", [], 0)], {}, 1, print)
+    with pytest.raises(analysis.StudyError) as raised, Executor(tmp_path / "run", {}) as executor:
+        executor.run_all([Notebook(tmp_path / "99_x.ipynb", "", [], 0)], {}, print)
     assert str(raised.value).splitlines() == [
         "99_x failed: ZeroDivisionError: division by zero",
         f"The executed notebook is {tmp_path / 'run/99_x.ipynb'}",

@@ -129,8 +129,8 @@ def test_a_warning_goes_to_the_terminal_and_not_into_the_notebook(tmp_path):
     about = {"kernelspec": {"name": "python3", "language": "python", "display_name": ""}}
     nbformat.write(nbformat.v4.new_notebook(cells=[cell], metadata=about), tmp_path / "99_x.ipynb")
     (tmp_path / "run").mkdir()
-    executor = Executor(tmp_path / "run", {})
-    executor.run_all([Notebook(tmp_path / "99_x.ipynb", "", [], 0)], {}, 1, print)
+    with Executor(tmp_path / "run", {}) as executor:
+        executor.run_all([Notebook(tmp_path / "99_x.ipynb", "", [], 0)], {}, print)
     assert "takecare" in executor.messages[0]
     assert "takecare" not in (tmp_path / "run/99_x.ipynb").read_text()
 

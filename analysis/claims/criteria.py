@@ -10,7 +10,7 @@ import pandas as pd
 from analysis.readers.names import positions
 from analysis.steps.grades import reaches
 from analysis.study.claims import BaselineTest, Claim, KappaTest, MisplacedTest, RegionsTest, TauTest
-from analysis.study.model import HOW_TO_ADD
+from analysis.study.parts import HOW_TO_ADD
 from analysis.wording import listing, number, spans, told_apart
 
 _MOST_VALUES_SHOWN = 3

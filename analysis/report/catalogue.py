@@ -3,11 +3,14 @@
 import json
 import re
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from analysis.readers.errors import StudyError, suggestion
 from analysis.study.locations import BUNDLED
-from analysis.study.model import HOW_TO_ADD, Study
+from analysis.study.parts import HOW_TO_ADD
+
+if TYPE_CHECKING:  # the kernels start before pandas is imported
+    from analysis.study.model import Study
 
 NUMBERED = "[0-9]*.ipynb"
 _USUAL_TURN = 8
@@ -25,7 +28,7 @@ class Notebook(NamedTuple):
     def name(self) -> str:
         return self.path.stem
 
-    def lacking(self, study: Study) -> list[str]:
+    def lacking(self, study: "Study") -> list[str]:
         return [part for part in self.needs if not study.has(part)]
 
 

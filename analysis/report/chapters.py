@@ -15,7 +15,8 @@ from nbformat import NotebookNode
 from analysis.report import links
 from analysis.report.catalogue import Notebook, is_parameters_cell
 from analysis.report.downloads import figure_file, table_file
-from analysis.study.model import HOW_TO_ADD, Study
+from analysis.study.model import Study
+from analysis.study.parts import HOW_TO_ADD
 from analysis.wording import listing
 
 TEMPLATES = Path(__file__).with_name("templates")

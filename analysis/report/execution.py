@@ -9,8 +9,9 @@ from collections import deque
 from collections.abc import Callable
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, Self, TypeVar
 
 import nbformat
 import papermill
@@ -20,6 +21,7 @@ from analysis.readers.errors import StudyError
 from analysis.report.catalogue import Notebook, edited
 from analysis.report.kernels import Kernel
 
+Waiting = TypeVar("Waiting")
 _MOST_AT_ONCE = 4
 _LONGEST_SOCKET_FOLDER = 70  # bytes; a socket's whole path must stay under 104
 _TICK = 0.5  # seconds
@@ -29,11 +31,15 @@ logging.getLogger("papermill").addHandler(logging.NullHandler())  # a failure is
 class Executor:
     """Runs notebooks with `folder` as their working folder, and leaves the executed ones there.
 
-    A kernel imports from its working folder first, so that must hold nothing of the user's.
+    A kernel imports from its working folder first, so that must hold nothing of the user's. The kernels start on
+    entering the `with` block, so that they import their libraries while the caller reads the study.
     """
 
-    def __init__(self, folder: Path, environment: dict[str, str]) -> None:
+    def __init__(self, folder: Path, environment: dict[str, str], jobs: int = 1) -> None:
         self.folder = folder
+        self._workers = min(jobs, _MOST_AT_ONCE)
+        self._numbers = count()
+        self._unused: deque[Kernel] = deque()
         self._busy: dict[Kernel, Notebook] = {}
         self.messages: list[str] = []  # what the notebooks wrote to standard error
         # The kernels' own threads fill the cores, and BLAS threads would only spin against them.
@@ -47,19 +53,32 @@ class Executor:
             "MPLBACKEND": "module://matplotlib_inline.backend_inline",
         } | environment
 
+    def __enter__(self) -> Self:
+        self._private = _private_folder()
+        self._unused.extend(self._new_kernel() for _ in range(self._workers))
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for kernel in self._unused:
+            kernel.close()
+        self._private.cleanup()
+
     def run_all(
         self,
         notebooks: list[Notebook],
         parameters: dict[str, Any],
-        jobs: int,
         done: Callable[[Notebook, float], None],
         doing: Callable[[str], None] = lambda text: None,
+        meanwhile: Callable[[], object] = lambda: None,
     ) -> None:
-        """Each notebook gets all of `parameters`. A failure or Ctrl-C stops the others."""
+        """Each notebook gets all of `parameters`. A failure or Ctrl-C stops the others.
+
+        `meanwhile` is called once, while they run.
+        """
         waiting = deque(sorted(notebooks, key=lambda notebook: notebook.turn))
         of_users = set(edited(notebooks))
 
-        def work(private: Path) -> None:
+        def work() -> None:
             """A user's code may change anything in its kernel, so it gets one to itself."""
             kernel = None
             try:
@@ -68,7 +87,7 @@ class Executor:
                         kernel.close()
                         del self._busy[kernel]
                         kernel = None
-                    kernel = kernel or Kernel(self.environment, private / str(notebooks.index(notebook)))
+                    kernel = kernel or _next(self._unused) or self._new_kernel()
                     self._busy[kernel] = notebook
                     done(notebook, self._run(notebook, parameters, kernel))
             finally:
@@ -76,10 +95,10 @@ class Executor:
                     kernel.close()
                     self._busy.pop(kernel, None)
 
-        workers = min(jobs, _MOST_AT_ONCE)
-        with _private_folder() as private, ThreadPoolExecutor(workers) as pool:
-            running = {pool.submit(work, Path(private)) for _ in range(workers)}
+        with ThreadPoolExecutor(self._workers) as pool:
+            running = {pool.submit(work) for _ in range(self._workers)}
             try:
+                meanwhile()
                 while running:
                     ended, running = wait(running, _TICK, FIRST_EXCEPTION)
                     for future in ended:
@@ -92,6 +111,9 @@ class Executor:
                     for kernel in self._busy.copy():
                         kernel.kill()
                 raise
+
+    def _new_kernel(self) -> Kernel:
+        return Kernel(self.folder, self.environment, Path(self._private.name, str(next(self._numbers))))
 
     def _run(self, notebook: Notebook, parameters: dict[str, Any], kernel: Kernel) -> float:
         start = time.perf_counter()
@@ -106,7 +128,6 @@ class Executor:
                 progress_bar=False,
                 request_save_on_cell_execute=False,
                 km=kernel,
-                resources={"metadata": {"path": str(self.folder)}},
                 record_timing=False,
             )
         except papermill.PapermillExecutionError as error:
@@ -131,7 +152,7 @@ class Executor:
                 cell.outputs.remove(output)
 
 
-def _next(waiting: deque[Notebook]) -> Notebook | None:
+def _next(waiting: deque[Waiting]) -> Waiting | None:
     with suppress(IndexError):
         return waiting.popleft()
     return None

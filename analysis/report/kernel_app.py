@@ -3,6 +3,7 @@
 import gc
 import os
 import sys
+from importlib import import_module
 
 from ipykernel.kernelapp import IPKernelApp
 
@@ -12,7 +13,9 @@ class PlainKernel(IPKernelApp):
         """Read no ipython_config.py."""
 
     def init_code(self) -> None:
-        """Run no startup file, and not PYTHONSTARTUP."""
+        """Run no startup file, and not PYTHONSTARTUP. Import what every notebook needs, while none has come."""
+        import_module("analysis.report.notebook")
+        gc.freeze()  # or each `forget` would search all that for garbage, which takes as long as a figure
 
     def forget(self) -> None:
         """Leave no variable and no hook for the next notebook."""

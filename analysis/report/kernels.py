@@ -19,27 +19,43 @@ _PATIENCE = 0.2  # seconds between looks at whether it lives
 _OPTIONS = ["--IPKernelApp.capture_fd_output=False", "--HistoryManager.enabled=False"]
 
 
-class Kernel(AsyncKernelManager):
-    """papermill starts it. One that is merely named python3 may be someone else's interpreter."""
+class _Client(AsyncKernelClient):
+    """Stays connected from one notebook to the next, as each new connection waits for a fifth of a second."""
 
-    def __init__(self, environment: dict[str, str], stem: Path) -> None:
-        """Its private files begin with `stem`."""
+    _is_ready = False
+
+    def start_channels(self, *arguments: Any, **options: Any) -> None:
+        if not self._is_ready:
+            super().start_channels(*arguments, **options)
+
+    async def wait_for_ready(self, timeout: float | None = None) -> None:
+        if not self._is_ready:
+            await super().wait_for_ready(timeout)
+            self._is_ready = True
+
+
+class Kernel(AsyncKernelManager):
+    """One that is merely named python3 may be someone else's interpreter."""
+
+    def __init__(self, folder: Path, environment: dict[str, str], stem: Path) -> None:
+        """Start it in `folder`, without waiting for it. Its private files begin with `stem`."""
         # Windows has no sockets in files, so there the traffic goes over TCP on this machine, and is encrypted.
         private = {"transport": "ipc", "ip": str(stem)} if os.name == "posix" else {"transport_encryption": "auto"}
-        super().__init__(connection_file=str(stem.with_suffix(".json")), **private)
+        super().__init__(connection_file=str(stem.with_suffix(".json")), client_factory=_Client, **private)
         self._progress = stem.with_suffix(".txt")
         environment = environment | {progress.FILE: str(self._progress)}
         about = {"supported_encryption": "curve"}
         self._spec = KernelSpec(argv=_COMMAND + _OPTIONS, env=environment, language="python", metadata=about)
-        self._clients: list[AsyncKernelClient] = []
+        self._client: AsyncKernelClient | None = None
+        run_sync(self.start_kernel)(cwd=str(folder))
 
     @property
     def kernel_spec(self) -> KernelSpec:
         return self._spec
 
     def client(self, **settings: Any) -> AsyncKernelClient:  # type: ignore[override]
-        self._clients.append(super().client(**settings))
-        return self._clients[-1]
+        self._client = self._client or super().client(**settings)
+        return self._client
 
     def doing(self) -> str:
         """The progress of a long step, or nothing."""
@@ -53,27 +69,23 @@ class Kernel(AsyncKernelManager):
 
         Says whether that worked. It does not if the kernel has died.
         """
-        client = self._clients[-1]
+        client = self.client()
         request = client.execute("get_ipython().kernel.parent.forget()", silent=True)
         while run_sync(self.is_alive)():
             with suppress(Empty):
                 reply = run_sync(client.get_shell_msg)(timeout=_PATIENCE)
                 if reply["parent_header"].get("msg_id") == request:
-                    self._hang_up()
                     return bool(reply["content"]["status"] == "ok")
         return False
 
     def close(self) -> None:
         if self.has_kernel:
             run_sync(self.shutdown_kernel)(now=True)
-        self._hang_up()
+        if self._client:
+            self._client.stop_channels()
 
     def kill(self) -> None:
         """From any thread."""
         if process := getattr(self.provisioner, "process", None):
             with suppress(ProcessLookupError):
                 process.kill()
-
-    def _hang_up(self) -> None:
-        while self._clients:
-            self._clients.pop().stop_channels()

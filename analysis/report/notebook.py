@@ -25,7 +25,8 @@ from analysis.report.provenance import input_files
 from analysis.run import Run
 from analysis.study.loading import load_study
 from analysis.study.locations import locate_study, study_name
-from analysis.study.model import HOW_TO_ADD, Study
+from analysis.study.model import Study
+from analysis.study.parts import HOW_TO_ADD
 from analysis.study.settings import Settings, read_toml
 
 

@@ -74,11 +74,13 @@ def show_figure(drawn: Any, label: Label, folder: Path) -> None:
     figure = drawn if isinstance(drawn, Figure) else np.ravel(drawn)[0].figure
     if label.simulated:
         figure.text(0.01, 0, "simulated data", ha="left", va="top", fontsize=8, style="italic")
+    if engine := figure.get_layout_engine():
+        engine.execute(figure)
+        figure.set_layout_engine(None)  # or each file would be laid out anew, and drawn twice
     files = {}
     for kind, options in _SAVING.items():
         content = io.BytesIO()
         figure.savefig(content, format=kind, bbox_inches="tight" if label.simulated else None, **options)
-        figure.set_layout_engine("none")  # once is enough
         files[kind] = content.getvalue()
         write_whole(folder / f"{label.name}.{kind}", files[kind])
     pyplot.close(figure)  # or the notebook would show it again
