@@ -12,6 +12,7 @@ from analysis.scaling.kernels.relocation import relocate
 _PAIR_VISITS_PER_CALL = 2e7  # a few tenths of a second, after which Python can see a Ctrl-C
 _TYPICAL_DISTANCE = 1.3  # at a root mean squared radius of 1
 _PLACES = 16
+FEW_STARTS = 4  # so few are quicker one after another than in lanes that stay idle
 
 
 class Precision(NamedTuple):
@@ -88,7 +89,8 @@ class Batch:
 
 def descend(pairs: Pairs, starts: np.ndarray, precision: Precision) -> Fits:
     """Descend from any number of starts. The fits come back best first."""
-    batch, width = Batch(pairs, starts.shape[2], precision.layout), precision.layout.width
+    layout = EXACT if len(starts) <= FEW_STARTS else precision.layout
+    batch, width = Batch(pairs, starts.shape[2], layout), layout.width
     return Fits.ranked([batch.descend(starts[at : at + width], precision) for at in range(0, len(starts), width)])
 
 

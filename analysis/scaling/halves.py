@@ -61,7 +61,10 @@ def _filled_side(above: np.ndarray, below: np.ndarray) -> np.ndarray:
 
 def _mean_of_sides(above: np.ndarray, below: np.ndarray) -> np.ndarray:
     with np.errstate(invalid="ignore"):
-        mean = np.where(np.isnan(above), below, np.where(np.isnan(below), above, above / 2 + below / 2))
+        mean = above / 2 + below / 2
+    if np.isfinite(mean).all():
+        return mean
+    mean = np.where(np.isnan(above), below, np.where(np.isnan(below), above, mean))
     return np.where(np.isinf(above) | np.isinf(below), np.inf, mean)
 
 

@@ -7,6 +7,7 @@ docs/methods.md has the model.
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg import hankel
 
 from analysis.scaling.diagnostics import radius
 from analysis.scaling.dissent import equal_slopes, has_sidelined_a_view
@@ -102,7 +103,7 @@ def _fit_from(lines: Lines, ratings: NumberedRatings, starts: Starts, held: np.n
     """
     if ratings.by_person:
         held = np.ones(len(lines.slope))
-    by_pair = np.bincount(ratings.pair)
+    by_pair = np.bincount(ratings.pair).astype(float)
     means, weights, _ = lines.weighing(held).pooled(ratings, np.zeros(len(by_pair)))
     start = starts.best(ratings, means, weights)
     space = first_guess(ratings.first, ratings.second, start.points, _apart(lines))
@@ -165,6 +166,9 @@ def _apart(lines: Lines) -> float:
 def _noise_along_scale(fitted: np.ndarray, squares: np.ndarray, counts: np.ndarray) -> np.ndarray:
     """By pair, as a parabola in its fitted value. Ratings vary less near the ends of a scale."""
     centred = fitted - fitted.mean()
-    powers = np.array([np.ones(len(fitted)), centred, centred**2])
-    terms = np.linalg.lstsq((powers * counts) @ powers.T, powers @ squares)[0]
-    return (terms @ powers / max(squares.sum() / counts.sum(), 1e-12)).clip(*_NOISE_RANGE)
+    square = centred * centred
+    once, twice = counts * centred, counts * square
+    moments = np.array([counts.sum(), once.sum(), twice.sum(), twice @ centred, twice @ square])
+    terms = np.linalg.lstsq(hankel(moments[:3], moments[2:]), [squares.sum(), squares @ centred, squares @ square])[0]
+    level, slope, bend = terms / max(squares.sum() / moments[0], 1e-12)
+    return (level + slope * centred + bend * square).clip(*_NOISE_RANGE)

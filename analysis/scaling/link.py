@@ -6,6 +6,7 @@ import numpy as np
 from scipy.optimize import nnls
 
 from analysis.scaling.kernels.likelihood import apply_link
+from analysis.scaling.kernels.pooling import sum_by_distance
 
 _PIECES = 8
 _REACH = 3.0  # in a space of radius 1; beyond it the curve is straight
@@ -44,14 +45,13 @@ def fit_link(
     Its slope is nowhere below `least_share` of the best straight line's. `stiffness` weighs against changes of
     slope from piece to piece.
     """
-    bins = (distances * (_BINS / distances.max())).astype(np.intp)
-    mass = np.bincount(bins, weights)
-    used = mass > 0
-    where, doubt, mean = (np.bincount(bins, weights * own)[used] / mass[used] for own in (distances, variances, means))
-    mass = mass[used]
+    sums = np.zeros((_BINS + 1, 4))
+    sum_by_distance(distances, variances, means, weights, _BINS / distances.max(), sums)
+    mass, *totals = sums[sums[:, 0] > 0].T
+    where, doubt, mean = totals / mass
     rises, slopes = _basis_at(where)
-    mean_rise = np.average(rises, axis=0, weights=mass)
-    level = np.average(mean, weights=mass)
+    mean_rise = mass @ rises / mass.sum()
+    level = mass @ mean / mass.sum()
     misfit = np.sqrt(mass)[:, None] * (rises - mean_rise)
     bends = stiffness * np.diff(np.eye(_PIECES + 1), axis=0)
     penalties = np.r_[np.sqrt(mass * doubt)[:, None] * slopes, bends]

@@ -17,8 +17,9 @@ _LINES = {"interval": INTERVAL, "ratio": RATIO, "ranks": INTERVAL}
 SCREENED_PAIRS = 2**19  # larger problems are screened on a sample of their pairs
 _SCREENED_PARTNERS = 100  # but on no fewer pairs per item than this
 _SCREENED_BLOCKS = 96
-_REFINED_BLOCKS = 640
+_REFINED_BLOCKS, _PAIRS_PER_REFINED_BLOCK = 640, 64
 _KNOTS = 4096
+_MOST_PAIRS_IF_SMALL = 2**16
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,10 @@ class Problem:
     knot_edges: np.ndarray
     knots: np.ndarray
     is_symmetric: bool  # some items can stand in for each other, as in a grid
+
+    @property
+    def is_large(self) -> bool:
+        return len(self.exact.first) > _MOST_PAIRS_IF_SMALL
 
     @classmethod
     def of(cls, dissimilarities: Any, weights: Any = None, level: str = "ordinal", ties: str = "primary") -> "Problem":
@@ -65,7 +70,8 @@ class Problem:
         knot_edges = edges[np.linspace(0, len(edges) - 1, min(len(edges), _KNOTS)).round().astype(int)]
         knots = np.add.reduceat(values, knot_edges[:-1]) / np.diff(knot_edges)
         sample = _sample(exact)
-        screening, refining = (_merge_blocks(sample, blocks) for blocks in (_SCREENED_BLOCKS, _REFINED_BLOCKS))
+        screening = _merge_blocks(sample, _SCREENED_BLOCKS)
+        refining = _merge_blocks(sample, max(_REFINED_BLOCKS, len(sample.first) // _PAIRS_PER_REFINED_BLOCK))
         return cls(labels, rank, exact, screening, refining, level, knot_edges, knots, is_symmetric)
 
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from analysis.parallel import generator, run_tasks
 from analysis.scaling.classical import classical_start
-from analysis.scaling.descent import FINE, ROUGH, SETTLED, Batch, Fits, descend, normalised
-from analysis.scaling.kernels.layout import EXACT, SCREENING, Pairs
+from analysis.scaling.descent import FEW_STARTS, FINE, ROUGH, SETTLED, Batch, Fits, descend, normalised
+from analysis.scaling.kernels.layout import SCREENING, Pairs
 from analysis.scaling.problem import Problem
 from analysis.scaling.procrustes import canonical, procrustes_distance
 
@@ -19,6 +19,7 @@ _CLOSE_FIT = 0.1**2  # below this loss, the error of the screening likeness woul
 _RIVALS = 5
 _SCREENING_NOISE = 1e-4  # of the loss
 _PAIR_VISITS_TO_SETTLE = 1.5e9
+_SETTLED_IF_LARGE = 1e-8  # of the loss; with so many pairs, no coordinate is known to the digits that more would fix
 _ANNEALING = np.linspace(0.2, 0, 12)
 
 
@@ -69,7 +70,7 @@ def _screen(pairs: Pairs, axes: int, offset: int, n_init: int, seed: int, first:
     if offset == 0 and first is not None:
         starts[0] = normalised(first) + 1e-4 * starts[0]  # descent cannot leave a flat or coincident start
     if n_init == 1:
-        return descend(pairs, starts, ROUGH._replace(layout=EXACT, tolerance=1e-4))
+        return descend(pairs, starts, ROUGH._replace(tolerance=1e-4))
     if axes > 1:
         return descend(pairs, starts, ROUGH)
     batch = Batch(pairs, 1, SCREENING)
@@ -94,7 +95,7 @@ def _final(problem: Problem, entrants: Fits, seed: int, quick: bool) -> Solution
     leaders = finalists = entrants
     if count > 1 and quick and axes == 2:  # a plane has the most local minima that annealing does not cross
         leaders = finalists = descend(problem.screening, entrants.points[:_LANES], FINE)
-    elif count > 1 and not quick:
+    elif count > (FEW_STARTS if problem.is_large else 1) and not quick:
         close = bool(entrants.losses[0] < _CLOSE_FIT)
         pairs = problem.refining if close else problem.screening
         finalists = descend(pairs, entrants.points[:_LANES], FINE)
@@ -135,8 +136,10 @@ def _settle(problem: Problem, leaders: Fits, quick: bool) -> Fits:
     pairs, leaders = problem.exact, _distinct(leaders)
     fully = SETTLED._replace(max_steps=int(np.clip(_PAIR_VISITS_TO_SETTLE / len(pairs.first), 30, SETTLED.max_steps)))
     nearly = fully._replace(tolerance=1e-5 if quick else 1e-7, slack=1e-3, max_steps=min(fully.max_steps, 300))
+    if problem.is_large and not quick:
+        return descend(pairs, _near_end(problem, leaders.points[:1]), fully._replace(tolerance=_SETTLED_IF_LARGE))
     if len(problem.screening.first) < len(pairs.first):
-        return descend(pairs, leaders.points[:1], nearly if quick else fully._replace(tolerance=1e-10))
+        return descend(pairs, leaders.points[:1], nearly)
     if quick:  # a given start is far ahead after screening, and would win even where another ends lower
         return descend(pairs, leaders.points[:2], nearly)
     fits = descend(pairs, leaders.points[:1], nearly)
@@ -146,6 +149,13 @@ def _settle(problem: Problem, leaders: Fits, quick: bool) -> Fits:
     if len(rivals):
         fits = Fits.ranked([fits, descend(pairs, rivals[:_RIVALS], nearly)])
     return descend(pairs, fits.points[:1], fully)
+
+
+def _near_end(problem: Problem, starts: np.ndarray) -> np.ndarray:
+    """A step on the close likeness takes a quarter as long as one on a large exact problem, unless that is sampled."""
+    if len(problem.refining.first) < len(problem.exact.first) or problem.refining is problem.exact:
+        return starts
+    return descend(problem.refining, starts, FINE._replace(tolerance=_SETTLED_IF_LARGE)).points
 
 
 def _lift(problem: Problem, lower: Solution, axes: int, seed: int, quick: bool) -> Solution:

@@ -10,6 +10,8 @@ import numpy as np
 from analysis.compiled.jit import kernel
 from analysis.compiled.lanes import LaneArray, sqrt, summed
 
+_TWO = np.uint64(2)
+
 
 @kernel
 def per_item(pairs: Any, points: LaneArray) -> np.uint64:
@@ -39,7 +41,9 @@ def measure_distances(pairs: Any, points: LaneArray, apart: float, distances: np
 def add_pulls(pairs: Any, start: int, points: LaneArray, tensions: np.ndarray, forces: LaneArray) -> None:
     """For the pairs from `start` on, add tension times gap to one item's forces, and take it from the other's."""
     first, second, size = pairs.first[start:], pairs.second[start:], per_item(pairs, points)
-    for pair in range(len(tensions)):
+    half = np.uint64(len(tensions) + 1) // _TWO
+    for turn in range(np.uint64(len(tensions))):
+        pair = turn // _TWO + turn % _TWO * half  # neighbours share an item, and would wait for each other's sums
         i, j, tension = first[pair] * size, second[pair] * size, tensions[pair]
         for at in range(size):
             force = tension * (points[i + at] - points[j + at])

@@ -1,4 +1,4 @@
-"""The two passes over single ratings: into sums by pair, and into sums by rater."""
+"""The passes that pool ratings: into sums by pair, by rater and by distance."""
 
 import numpy as np
 
@@ -33,3 +33,16 @@ def sum_by_rater(
         sums[own, 2] += y
         sums[own, 3] += f * y
         sums[own, 4] += y * y
+
+
+@entry_point
+def sum_by_distance(
+    distances: np.ndarray, variances: np.ndarray, means: np.ndarray, weights: np.ndarray, scale: float, sums: np.ndarray
+) -> None:
+    """Add each pair to its bin's weight, and to its weighted distance, variance and mean. A bin is 1 / `scale` wide."""
+    for pair in range(len(distances)):
+        own, weight = min(np.uint64(distances[pair] * scale), np.uint64(len(sums) - 1)), weights[pair]
+        sums[own, 0] += weight
+        sums[own, 1] += weight * distances[pair]
+        sums[own, 2] += weight * variances[pair]
+        sums[own, 3] += weight * means[pair]
