@@ -23,6 +23,9 @@ from benchmarks import (
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 SECTIONS = {
     "sweep": scaling.sweep,
+    "avx2": scaling.sweep_on_avx2,
+    "few-starts": scaling.few_starts,
+    "small": scaling.small,
     "sizes": lambda: scaling.sizes(options.plot),
     "metric": scaling.metric,
     "large": scaling.large,
@@ -54,7 +57,7 @@ SECTIONS = {
 }
 NEED_OUTSIDE, NEED_R = (
     {"outside", "raters", "rocks", "choices", "rsatoolbox", "release", "pictures"},
-    {"sweep", "sizes", "outside", "raters"},
+    {"sweep", "avx2", "few-starts", "small", "sizes", "outside", "raters"},
 )
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -84,6 +85,45 @@ def sizes(plot: Path | None) -> None:
         axis.minorticks_off()
         axis.legend()
         axis.figure.savefig(plot)
+
+
+def few_starts() -> None:
+    _shapes()
+    heading("Few starts, on simulated matrices without ties", *_COLUMNS)
+    for starts in (1, 2, 4):
+        _against_vegan("1000 items", simulated_matrix(1000, 10 + starts), 3, starts)
+
+
+def small() -> None:
+    """Each cell sums five matrices, as vegan's clock counts in milliseconds."""
+    _shapes()
+    dimensions = (1, 2, 3, 5, 8)
+    heading("Small simulated matrices, 32 starts: the ratio", "items", *(f"{axes}-D" for axes in dimensions))
+    worst = -np.inf
+    for items in (20, 30, 40):
+        seconds = np.zeros((2, len(dimensions)))
+        for seed, (at, axes) in product(range(100, 105), enumerate(dimensions)):
+            matrix = simulated_matrix(items, seed)
+            own, fit = timed(analysis.MDS(axes, n_init=32, random_state=0, n_jobs=1).fit, matrix, repeats=3)
+            peer, points = vegan(matrix, axes, 32)
+            seconds[:, at] += own, peer
+            worst = max(worst, reference_stress(matrix, fit.embedding_) - reference_stress(matrix, points))
+        row(items, *(f"{ratio:.0f}×" for ratio in seconds[1] / seconds[0]))
+    print(f"\nAt worst, the stress lies {worst:.0e} above vegan's.")
+
+
+def sweep_on_avx2() -> None:
+    """The sweep in a process whose compiler and NumPy keep to AVX2, as on most laptops."""
+    narrow = {
+        "NUMBA_CPU_NAME": "x86-64-v3",
+        "NUMBA_CPU_FEATURES": "",
+        "NPY_DISABLE_CPU_FEATURES": "X86_V4 AVX512_ICL AVX512_SPR",
+        "OPENBLAS_CORETYPE": "Haswell",
+    }
+    print("\nWith AVX2 only:", flush=True)
+    with tempfile.TemporaryDirectory() as cache:
+        environment = os.environ | narrow | {"NUMBA_CACHE_DIR": cache}
+        subprocess.run([sys.executable, "-m", "benchmarks", "sweep"], env=environment, check=True)
 
 
 def outside(folder: Path) -> None:

@@ -80,8 +80,8 @@ class SpaceModel(Protocol):
     ) -> dict[int, Refit]:
         """Quick fits on one core, for a fold, a resample or a shuffle. They go on from `starts`, if given.
 
-        `n_init` has a number of starts for each dimensionality that is wanted. Where local minima are mild, a space
-        starts from the next larger one, flattened, which fits as well in a third of the time.
+        `n_init` has a number of starts for each dimensionality that is wanted. Where one is enough, it is the next
+        larger space, flattened, which lies nearer to the end than a fresh start does.
         """
 
     def starts_for_halves(self, axes: int) -> int:

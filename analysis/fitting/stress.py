@@ -42,7 +42,7 @@ class StressModel(RatedModel):
         problem = self._problem()
         fits, larger = {}, None
         for axes in sorted(n_init, reverse=True):
-            if larger is not None and starts is None and axes > _AXES_WITH_LOCAL_MINIMA:
+            if larger is not None and starts is None and n_init[axes] == 1 and axes > _AXES_WITH_LOCAL_MINIMA:
                 found = search(problem, [axes], 1, seed, first_starts={axes: larger[:, :axes]}, quick=True)[axes]
             else:
                 found = search(problem, [axes], n_init[axes], seed, first_starts=starts, quick=True)[axes]

@@ -28,7 +28,8 @@ def rating_histograms(ratings: Any, dissimilarities: Any, are: str = "", **look:
     left.set(xlabel=f"rating ({are})" if are else "rating", ylabel="ratings", title="Single ratings")
     left.xaxis.set_major_locator(MaxNLocator(7, integer=is_scale))
     pairs = np.asarray(dissimilarities)[np.triu_indices(len(dissimilarities), 1)]
-    distinct = np.unique(pairs[~np.isnan(pairs)])
+    pairs = pairs[~np.isnan(pairs)]
+    distinct = np.unique(pairs)
     step = np.diff(distinct).min()  # means of whole ratings lie on a grid, which arbitrary bins would stripe
     width = max(step * np.round(np.ptp(distinct) / 30 / step), step)
     sns.histplot(x=pairs, bins=np.arange(distinct[0] - step / 2, distinct[-1] + width, width), color=colour, ax=right)

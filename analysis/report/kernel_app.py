@@ -3,7 +3,6 @@
 import gc
 import os
 import sys
-from importlib import import_module
 
 from ipykernel.kernelapp import IPKernelApp
 
@@ -14,7 +13,8 @@ class PlainKernel(IPKernelApp):
 
     def init_code(self) -> None:
         """Run no startup file, and not PYTHONSTARTUP. Import what every notebook needs, while none has come."""
-        import_module("analysis.report.notebook")
+        import analysis.report.notebook  # noqa: F401
+
         gc.freeze()  # or each `forget` would search all that for garbage, which takes as long as a figure
 
     def forget(self) -> None:

@@ -5,8 +5,6 @@ The heavy imports stand inside the functions, so that they go on beside the kern
 
 import os
 from collections.abc import Callable
-from functools import partial
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -53,7 +51,7 @@ def stage_report(
         folder.refuse_foreign([f"notebooks/{notebook.path.name}" for notebook in chosen])
         folder.tell(f"{study.title}: running {len(chosen)} of the notebooks.")
         passed = without_paths(study, toml, asked.chosen, workspace) | {"output": "output", "n_jobs": jobs}
-        executor.run_all(chosen, passed, done, doing, meanwhile=partial(import_module, "analysis.report.page"))
+        executor.run_all(chosen, passed, done, doing, meanwhile=_import_page)
     for message in dict.fromkeys(executor.messages):
         folder.tell(f"Warning from a notebook: {message}")
     _collect(chosen, workspace)
@@ -70,6 +68,10 @@ def stage_report(
     if study.judgements:
         study = as_fitted(study, tables.table("stress"))
     return study.parameters
+
+
+def _import_page() -> None:
+    import analysis.report.page  # noqa: F401
 
 
 def _checked_study(toml: Path, asked: Parameters, folder: OutputFolder) -> "Study":

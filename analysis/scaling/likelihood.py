@@ -58,6 +58,8 @@ def fit_likelihood(ratings: NumberedRatings, starts: Starts, larger: Posterior |
 
     A fit in more dimensions, flattened, is a good start. If there is a `larger` one already, that saves time.
     """
+    if larger:
+        starts = starts._replace(classical=larger.start.classical)
     if starts.given is not None:
         fit = _right_way_round(ratings, starts)
     elif starts.axes <= AXES_WITH_LOCAL_MINIMA:

@@ -115,7 +115,8 @@ def _renumber_items(rated: RatedPairs, edges: np.ndarray) -> tuple[np.ndarray, b
 
 
 def _any_alike(moments: list[np.ndarray]) -> bool:
-    return len(set(zip(*moments, strict=True))) < len(moments[0])
+    in_order = np.array(moments)[:, np.lexsort(moments)]
+    return bool((np.diff(in_order) == 0).all(axis=0).any())
 
 
 def _for_line(values: np.ndarray, weights: np.ndarray, model: int) -> np.ndarray:
