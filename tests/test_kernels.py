@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import squareform
 
 import analysis
-from analysis.scaling.descent import Batch, Precision, normalised
+from analysis.scaling.descent import SETTLED, Batch, Precision, descend, normalised
 from analysis.scaling.kernels.layout import EXACT, SCREENING
 from analysis.scaling.problem import Problem
 from benchmarks.reference import reference_stress
@@ -50,3 +50,19 @@ def test_each_lane_is_its_own_problem():
     starts = np.random.default_rng(0).normal(size=(16, 20, 2))
     alone = [evaluated(pairs, start[None])[0][0] for start in starts]
     np.testing.assert_allclose(evaluated(pairs, starts, SCREENING)[0], alone, rtol=1e-4)
+
+
+@pytest.mark.parametrize("axes", [1, 3, 4, 5, 8, 9])
+def test_a_single_fit_has_the_gradient_of_a_lane_however_its_axes_are_packed(axes):
+    pairs = Problem.of(noisy_matrix(22, digits=1)[0]).exact  # an odd number of pairs, in more than one run
+    start = np.random.default_rng(axes).normal(size=(1, 22, axes))
+    np.testing.assert_allclose(evaluated(pairs, start)[1][0], evaluated(pairs, start, SCREENING)[1][0], atol=1e-6)
+
+
+def test_a_large_fit_from_one_start_ends_at_a_minimum():
+    matrix = noisy_matrix(380)[0]
+    problem = Problem.of(matrix)
+    assert problem.is_large
+    fit = analysis.MDS(3, n_init=1, random_state=0).fit(matrix)
+    further = descend(problem.exact, fit.embedding_[problem.rank.argsort()][None], SETTLED)
+    assert reference_stress(matrix, fit.embedding_) == pytest.approx(np.sqrt(further.losses[0]), abs=1e-8)

@@ -10,6 +10,7 @@ import analysis
 from analysis.report import findings, sampling
 from analysis.stats.resamples import drawn_parts, error_covariances
 from analysis.steps.dimensionality import chosen_dimensions, focus_dimensions
+from analysis.steps.spaces import fitted_model
 from benchmarks.calibration import noise_study
 from benchmarks.ratings import simulated_ratings
 from benchmarks.sampling import chosen, complete_ratings, coverage, planned_and_reached, sparse
@@ -152,3 +153,13 @@ def test_raters_with_very_unequal_shares_get_no_projection():
     assert not len(analysis.plan_raters(study_of({"ratings": table}), 2).raters_needed)
     with pytest.raises(analysis.StudyError, match="one space at a time"):
         analysis.plan_raters(study_of({"ratings": table}), [1, 2])
+
+
+@pytest.mark.parametrize("method", ["stress", "likelihood"])
+def test_a_refit_from_a_larger_space_is_as_good_as_one_by_itself(method):
+    model = fitted_model(study_of(tables(items=40, axes=6, raters=6), method=method, dimensions=[2]))
+    together = model.refit(dict.fromkeys([2, 5, 6, 7], 1), seed=0)
+    assert list(together) == [2, 5, 6, 7]
+    for axes, fit in together.items():
+        assert fit.points.shape == (40, axes)
+        assert fit.stress < 1.02 * model.refit({axes: 16}, seed=0)[axes].stress

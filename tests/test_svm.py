@@ -57,6 +57,13 @@ def test_kappa_matches_scikit_learn_at_every_threshold(seed):
     assert best_threshold_kappa(scores[:, None], labels[:, None])[0] == pytest.approx(max(peer))
 
 
+def test_one_ranking_can_be_scored_against_many_labellings():
+    labels = np.array([[1, -1], [1, 1], [-1, 1], [-1, -1]])
+    assert best_threshold_kappa([4, 3, 2, 1], labels).tolist() == [1, 0.5]
+    with pytest.raises(ValueError, match="3 items"):
+        best_threshold_kappa([4, 3, 2], labels)
+
+
 def test_hard_margin_worked_by_hand():
     widest = max_margin([[0, 0], [-3, 1], [2, 2], [5, 4], [1, 1]], [-1, -1, 1, 1, 0])
     np.testing.assert_allclose([*widest.coef, widest.intercept, widest.margin], [0.5, 0.5, -1, 2**0.5], atol=1e-4)
