@@ -110,6 +110,7 @@ def test_practice_trials_are_asked_about_and_filtered():
     study = study_of(table, keep_rows={"part": "MAIN"})
     assert tidy(study.ratings.table()) == tidy(RATINGS)
     assert analysis.describe(study)["set aside"] == "4 rows by keep_rows"
+    assert not any("not used" in note and "part" in note for note in study.notes)
 
 
 @pytest.mark.parametrize(

@@ -152,7 +152,7 @@ def _check_spare_columns(table: Table, roles: Roles, spare: list[int], reading: 
         options = [{"columns.rater": heading} for heading in [*(table.headings[at] for at in spare), ""]]
         raise Undecided(f"{table.body.source}: another column could name the raters.", options)
     refuse_mixed_trials(table, np.ones(len(table.body.cells), bool), [*design, *roles.chosen], spare, reading)
-    note_unused(table, spare, account)
+    note_unused(table, spare, reading, account)
 
 
 def _record(table: Table, roles: Roles, layout: str, account: Account) -> None:

@@ -56,7 +56,7 @@ def long_cells(table: Table, place: list[str], reading: Reading, account: Accoun
     spare = [at for at in spare if at != group]
     kinds = [at for at in [*spare, trial] if at is not None and _may_mark_practice(table, at)]
     refuse_mixed_trials(table, np.ones(len(table.body.cells), bool), design, kinds, reading)
-    note_unused(table, spare, account)
+    note_unused(table, spare, reading, account)
     _record(table, {"card": card, **places, "rater": rater}, account)
     body, rows = table.body, np.arange(len(table.body.cells))
     return Cells(

@@ -47,7 +47,7 @@ def read_pair_list(found: PairTable, reading: Reading, account: Account) -> pd.D
     who_and_what = [first, second] if rater is None else [first, second, rater]
     refuse_mixed_trials(table, ~np.isnan(values).all(axis=1), who_and_what, unused, reading)
     _record(found, rater, headings, reading, account)
-    note_unused(table, unused, account)
+    note_unused(table, unused, reading, account)
     one, other = (np.repeat(names, len(columns)) for names in _item_names(table, first, second))
     if rater is not None:
         raters = np.repeat(table.body.names(rater, "rater"), len(columns))
@@ -70,8 +70,9 @@ def rater_column(table: Table, reading: Reading, needed: int = 3) -> int | None:
     return column if column is not None and (table.body.cells[:, column] != "").any() else None
 
 
-def note_unused(table: Table, columns: list[int], account: Account) -> None:
-    if names := [table.headings[at] for at in columns if table.headings[at]]:
+def note_unused(table: Table, columns: list[int], reading: Reading, account: Account) -> None:
+    filters = [table.find("keep_rows", heading, ()) for heading in reading.keep_rows or {}]
+    if names := [table.headings[at] for at in columns if table.headings[at] and at not in filters]:
         unused = f"these columns were not used: {listing(names)}."
         account.note(table.body.source, unused, f"{counted(len(names), 'column')} went unused.")
 

@@ -89,7 +89,7 @@ def read_survey(survey: Survey, from_qualtrics: bool, reading: Reading, account:
     account.use("a rater to a row" if rater is None else f"raters in {table.headings[rater]!r}")
     spare = [at for at in range(len(table.headings)) if at != rater and at not in survey.pairs]
     group = headed_as_group(table, spare, reading) if rater is None else group_column(table, rater, spare, reading)
-    note_unused(table, [at for at in spare if at != group], account)
+    note_unused(table, [at for at in spare if at != group], reading, account)
     one, other = np.tile(np.array(list(survey.pairs.values()), object).T, len(values))
     found = ratings_table(one, other, np.repeat(raters, len(columns)), values.ravel())
     if group is not None:

@@ -44,7 +44,7 @@ def wide_cells(grid: Grid, place: list[str], reading: Reading, account: Account)
         layout = reading.layout or _which_way(table, across)
     if layout == COLUMN_PER_RATER and reading.exclude_items is None:
         _refuse_summaries(grid.source, names)
-    note_unused(table, [at for at in range(1, len(table.headings)) if at not in columns], account)
+    note_unused(table, [at for at in range(1, len(table.headings)) if at not in columns], reading, account)
     account.decide("layout", layout)
     account.use("a row per rater" if layout == ROW_PER_RATER else "a row per item, with each rater's columns beside it")
     row, at = np.indices((len(names), len(across))).reshape(2, -1)
