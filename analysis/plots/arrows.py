@@ -24,6 +24,7 @@ _LOOKS = {
 _MEANINGS = {HOLDS: f"kappa reaches {FOUND} on this map", WEAK: f"above chance, but kappa is below {FOUND}"}
 _RING = 0.8  # of the map's reach
 _BOLD_WIDTH = 1.3
+_ALIGNED = {-1: "right", 0: "center", 1: "left"}
 _RING_LOOK = {"color": GREY, "linewidth": 0.5, "alpha": 0.6}
 # Ways for a label to dodge others, the shortest first: a turn round the ring, and a step away from it.
 _DETOURS = sorted(product(np.arange(-30, 31) * 0.04, (0.01, 0.065, 0.12)), key=lambda way: abs(way[0]) + way[1])
@@ -61,12 +62,14 @@ def draw_arrows(axis: Axes, arrows: pd.DataFrame, columns: list[str], reach: flo
         label = ": ".join(short(words, 24) for words in (str(name), row.get("towards", "")) if words)
         found = row["grade"] == HOLDS
         box = _free_box(toward, len(label) * (_BOLD_WIDTH if found else 1), taken)
-        spot = box[:2] * reach
+        # Beside the tip, a label is held by its near end, so that in a small panel it grows away from the arrow.
+        side = int(np.sign(box[0])) if (abs(box[0]) - box[2]) * reach >= abs(tip[0]) else 0
+        spot = (box[:2] - [side * box[2], 0]) * reach
         leader = np.array([tip, _RING * reach * toward, spot])
         axis.plot(*leader.T, color=GREY, linewidth=0.5, linestyle=":", zorder=3.5)
         paper = {"facecolor": "white", "edgecolor": "none", "pad": 1, "alpha": 0.85}
         text = {"fontweight": "bold", "fontsize": 9} if found else {"fontstyle": "italic", "fontsize": 8}
-        axis.text(*spot, label, ha="center", va="center", color=INK, bbox=paper, zorder=5, **text)
+        axis.text(*spot, label, ha=_ALIGNED[side], va="center", color=INK, bbox=paper, zorder=5, **text)
         taken.append(box)
         lines.append(np.array([(0, 0), tip]))
     if len(drawn):
