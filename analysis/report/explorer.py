@@ -16,8 +16,8 @@ from analysis.steps.spaces import axis_names, set_apart
 from analysis.steps.structure import is_trusted
 from analysis.study.model import Study
 from analysis.tables import Tables
+from analysis.terms.groups import LEADING_GROUPS
 
-_LEADING_GROUPS = 30
 _MANY_PICTURES = 500
 
 
@@ -82,7 +82,7 @@ def _term_directions(tables: Tables, axes: int) -> list[dict[str, Any]]:
     terms = tables.table("terms")
     names = terms.loc[terms["selected"], "term"]
     vectors = _listed(tables.table("term_normals").set_index("term").loc[names, axis_names(axes)])
-    leading = set(tables.table("term_groups")["group"][:_LEADING_GROUPS])
+    leading = set(tables.table("term_groups")["group"][:LEADING_GROUPS])
     return [
         {"name": name, "vector": vector, "grade": HOLDS, "ends": ("", ""), "leads": name in leading}
         for name, vector in zip(names, vectors, strict=True)

@@ -33,6 +33,7 @@ class Answer(NamedTuple):
     exhibits: Sequence[str]  # their anchors
     notebook: str
     more: Sequence[str] = ()
+    more_says_all: bool = False  # so its section does not repeat the first sentences
 
 
 def opening_cautions(tables: Tables) -> list[str]:
@@ -158,7 +159,8 @@ def _raters(tables: Tables) -> Answer:
         more.append(findings.agreement(tables.table("ceiling"), study.require("judgements")))
     if has_structure(tables.table("structure")) and chosen_dimensions(tables.table("dimensionality")):
         more.append(sampling.raters_needed(tables.table("recovery"), tables.table("raters_needed"), len(raters)))
-    return Answer("raters", "Which raters stand out?", in_short, sentences, ["figure-agreement"], "01_ratings", more)
+    question, exhibits = "Which raters stand out?", ["figure-agreement"]
+    return Answer("raters", question, in_short, sentences, exhibits, "01_ratings", more, more_says_all=True)
 
 
 def _features(tables: Tables) -> Answer:

@@ -14,14 +14,14 @@ from analysis.readers.errors import StudyError
 from analysis.stats.vectors import unit
 from analysis.steps.spaces import Spaces, axis_names
 from analysis.study.model import Study
-from analysis.terms.groups import group_directions
+from analysis.terms.groups import LEADING_GROUPS, group_directions
 from analysis.terms.scores import TERM_FOLDS, FairScores, fair_scores, p_values, published_scores, term_folds
 from analysis.terms.space import document_space
 
 PUBLISHED_TO_LEAD, PUBLISHED_TO_JOIN = 0.5, 0.1
 _P_TO_LEAD = 0.001  # a weaker term has too noisy a direction to be a centre
 _FEWEST_DECOYS, _MOST_DECOYS = 2000, 5000  # of each kind
-_TERMS_LISTED, _COORDINATES_LISTED = 8, 30
+_TERMS_LISTED = 8
 
 
 class TermDirections(NamedTuple):
@@ -164,7 +164,7 @@ def _counts_of(terms: pd.DataFrame, axes: int) -> dict[str, int]:
 
 
 def _coordinates(space: pd.DataFrame, groups: pd.DataFrame) -> pd.DataFrame:
-    along = space @ groups.set_index("group")[space.columns][:_COORDINATES_LISTED].T
+    along = space @ groups.set_index("group")[space.columns][:LEADING_GROUPS].T
     table = along.reset_index(drop=True).melt(var_name="group", value_name="position")
     return table.assign(item=np.tile(space.index, along.shape[1]))
 

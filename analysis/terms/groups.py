@@ -2,6 +2,8 @@
 
 import numpy as np
 
+LEADING_GROUPS = 30  # those that are listed as coordinates
+
 
 def group_directions(
     units: np.ndarray, scores: np.ndarray, may_lead: np.ndarray, may_join: np.ndarray, cosine: float

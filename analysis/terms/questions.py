@@ -6,8 +6,7 @@ import pandas as pd
 from analysis.readers.errors import StudyError, suggestion
 from analysis.readers.names import positions
 from analysis.steps.spaces import Spaces
-
-_LEADING_GROUPS = 30
+from analysis.terms.groups import LEADING_GROUPS
 
 
 class TermQuestions:
@@ -50,7 +49,7 @@ class TermQuestions:
 
     def differences(self, one: str, other: str, count: int = 5) -> pd.Series:
         """In which named ways do two differ most? The gaps along the leading groups, positive where `one` has more."""
-        named = self.coordinates().iloc[:, :_LEADING_GROUPS]
+        named = self.coordinates().iloc[:, :LEADING_GROUPS]
         gaps = named.loc[self._document(one)] - named.loc[self._document(other)]
         return gaps[gaps.abs().nlargest(count).index].rename("gap")
 
