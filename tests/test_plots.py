@@ -12,6 +12,7 @@ from matplotlib.colors import to_rgba
 import analysis
 from analysis import plots
 from analysis.plots.style import wrapped
+from analysis.report import showing
 from analysis.steps import lessons
 from analysis.steps.grades import rank_features
 from tests.made import study_of, tables
@@ -171,3 +172,15 @@ def test_a_title_breaks_between_words_and_a_map_of_pictures_has_no_dots():
     axis = plots.item_map(study.mean_features, study.categories, pictures=study.images)
     assert len(axis.artists) > 20
     assert not any(dots.get_visible() for dots in axis.collections)
+
+
+@pytest.mark.parametrize("setting", ["figure.autolayout", "figure.constrained_layout.use"])
+def test_a_shown_figure_keeps_its_layout_whatever_the_users_default(setting, tmp_path):
+    with pyplot.rc_context({setting: True}):
+        adjusted, axis = pyplot.subplots(layout="none")
+        adjusted.subplots_adjust(left=0.3)
+        with_bar, other = pyplot.subplots(layout="constrained")
+        with_bar.colorbar(other.imshow(np.eye(2)))
+        for figure in (adjusted, with_bar):
+            showing.show_figure(figure, showing.Label("own", "", simulated=False), tmp_path)
+    assert axis.get_position().x0 == pytest.approx(0.3)

@@ -64,6 +64,11 @@ def test_one_ranking_can_be_scored_against_many_labellings():
         best_threshold_kappa([4, 3, 2], labels)
 
 
+def test_an_item_without_a_score_is_never_called_positive():
+    scores = np.array([[5, 4, 3, 2, 1, np.nan], [np.nan, 4, 3, 2, 1, 0]]).T
+    assert best_threshold_kappa(scores, [1, 1, 1, -1, -1, -1]) == pytest.approx([1, 2 / 3])
+
+
 def test_hard_margin_worked_by_hand():
     widest = max_margin([[0, 0], [-3, 1], [2, 2], [5, 4], [1, 1]], [-1, -1, 1, 1, 0])
     np.testing.assert_allclose([*widest.coef, widest.intercept, widest.margin], [0.5, 0.5, -1, 2**0.5], atol=1e-4)

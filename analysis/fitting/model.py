@@ -80,8 +80,8 @@ class SpaceModel(Protocol):
     ) -> dict[int, Refit]:
         """Quick fits on one core, for a fold, a resample or a shuffle. They go on from `starts`, if given.
 
-        `n_init` has a number of starts for each dimensionality that is wanted. Where one is enough, it is the next
-        larger space, flattened, which lies nearer to the end than a fresh start does.
+        `n_init` has each dimensionality that is wanted, with the most starts to search. A model may instead start
+        from its next larger space, flattened, which lies nearer to the end than a fresh start does.
         """
 
     def starts_for_halves(self, axes: int) -> int:

@@ -12,7 +12,7 @@ from analysis.scaling.diagnostics import diagnose, strays
 from analysis.scaling.search import search
 
 _AUTOMATIC_LEVELS = ("ordinal", "interval", "ranks")
-_AXES_WITH_LOCAL_MINIMA = 4
+_MOST_AXES_TO_SEARCH, _MOST_IF_LARGE = 4, 3
 _STARTS, _STARTS_ON_A_PLANE = 16, 32
 _PAIRS_OF_A_SMALL_STUDY = 5000
 
@@ -42,7 +42,7 @@ class StressModel(RatedModel):
         problem = self._problem()
         fits, larger = {}, None
         for axes in sorted(n_init, reverse=True):
-            if larger is not None and starts is None and n_init[axes] == 1 and axes > _AXES_WITH_LOCAL_MINIMA:
+            if larger is not None and starts is None and n_init[axes] == 1 and axes > _MOST_AXES_TO_SEARCH:
                 found = search(problem, [axes], 1, seed, first_starts={axes: larger[:, :axes]}, quick=True)[axes]
             else:
                 found = search(problem, [axes], n_init[axes], seed, first_starts=starts, quick=True)[axes]
@@ -54,7 +54,7 @@ class StressModel(RatedModel):
         if axes == 2:
             return _STARTS_ON_A_PLANE
         is_small = self.questions <= _PAIRS_OF_A_SMALL_STUDY
-        return _STARTS if axes <= (_AXES_WITH_LOCAL_MINIMA if is_small else 3) else 1
+        return _STARTS if axes <= (_MOST_AXES_TO_SEARCH if is_small else _MOST_IF_LARGE) else 1
 
     def set_apart(self, fit: Fit, seed: int) -> np.ndarray:
         return strays(fit.points)

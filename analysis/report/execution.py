@@ -55,7 +55,12 @@ class Executor:
 
     def __enter__(self) -> Self:
         self._private = _private_folder()
-        self._unused.extend(self._new_kernel() for _ in range(self._workers))
+        try:
+            for _ in range(self._workers):
+                self._unused.append(self._new_kernel())
+        except BaseException:
+            self.__exit__()
+            raise
         return self
 
     def __exit__(self, *_: object) -> None:

@@ -47,7 +47,11 @@ class Kernel(AsyncKernelManager):
         about = {"supported_encryption": "curve"}
         self._spec = KernelSpec(argv=_COMMAND + _OPTIONS, env=environment, language="python", metadata=about)
         self._client: AsyncKernelClient | None = None
-        run_sync(self.start_kernel)(cwd=str(folder))
+        try:
+            run_sync(self.start_kernel)(cwd=str(folder))
+        except BaseException:  # such as Ctrl-C, before anyone else knows of this kernel
+            self.kill()
+            raise
 
     @property
     def kernel_spec(self) -> KernelSpec:

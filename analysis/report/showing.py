@@ -70,6 +70,7 @@ def show_table(table: pd.DataFrame, label: Label, digits: int, marks: Sequence[f
     _show(text, page, kind="table", name=name, **about)
 
 
+@pyplot.rc_context({"figure.autolayout": False, "figure.constrained_layout.use": False})  # so that None means no layout
 def show_figure(drawn: Any, label: Label, folder: Path) -> None:
     figure = drawn if isinstance(drawn, Figure) else np.ravel(drawn)[0].figure
     if label.simulated:

@@ -16,19 +16,19 @@ def kappa_of_counts(hits: Any, called: Any, positives: Any, total: Any) -> Any:
 
 
 @entry_point
-def best_cuts(scores: np.ndarray, signs: np.ndarray, ascending: np.ndarray, kappas: np.ndarray) -> None:
+def best_cuts(scores: np.ndarray, signs: np.ndarray, descending: np.ndarray, kappas: np.ndarray) -> None:
     """Lower a threshold past one item after another. The first three arguments are problems × items."""
     for problem in range(len(scores)):
-        own, sign, order = scores[problem], signs[problem], ascending[problem]
+        own, sign, order = scores[problem], signs[problem], descending[problem]
         positives = total = hits = called = 0
         for item in range(len(sign)):
             positives += sign[item] > 0
             total += sign[item] != 0
         best = 0.0
-        for place in range(len(order) - 1, 0, -1):
+        for place in range(len(order) - 1):
             item = order[place]
             hits += sign[item] > 0
             called += sign[item] != 0
-            if own[order[place - 1]] < own[item]:
+            if own[order[place + 1]] < own[item]:
                 best = max(best, kappa_of_counts(hits, called, positives, total))
         kappas[problem] = best

@@ -85,7 +85,9 @@ class Descent(NamedTuple):
     @classmethod
     def allocate(cls, items: int, axes: int, layout: Layout) -> "Descent":
         vectors = configurations(items, axes, layout, 5 + 2 * MEMORY)
-        return cls._make([*vectors[:5], vectors[5:-MEMORY], vectors[-MEMORY:], *layout.zeros(3, MEMORY)])
+        return cls._make(
+            [*vectors[:5], vectors[5:-MEMORY], vectors[-MEMORY:], *layout.zeros(2, MEMORY), layout.zeros(4)]
+        )
 
 
 class Ends(NamedTuple):
