@@ -19,8 +19,18 @@ StudyName = Annotated[
 ]
 
 
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        print(f"shape-space {version('shape-space')}")
+        raise typer.Exit
+
+
 @app.callback()
-def overview() -> None:
+def overview(
+    _: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
     """Similarity spaces from ratings, choices, sorts or arrangements, as a report that anyone can check."""
 
 

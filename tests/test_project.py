@@ -15,7 +15,7 @@ from packaging.requirements import Requirement
 
 import analysis
 from analysis.study import claims, settings
-from tests.made import COMMAND, ROOT
+from tests.made import COMMAND, ROOT, shape_space
 
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
 
@@ -41,6 +41,13 @@ def test_pins_and_the_conda_environment_keep_in_step():
         versions = [next(iter(pin.specifier)).version for pin in pins if pin.name == wanted.name]
         assert versions, wanted
         assert all(version in wanted.specifier for version in versions), wanted
+
+
+def test_the_command_the_citation_and_the_changelog_have_one_version():
+    version = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]["version"]
+    assert shape_space("--version").stdout == f"shape-space {version}\n"
+    assert f"\nversion: {version}\n" in (ROOT / "CITATION.cff").read_text(encoding="utf-8")
+    assert f"\n## {version}\n" in (ROOT / "CHANGELOG.md").read_text(encoding="utf-8")
 
 
 def test_importing_the_package_and_the_command_loads_nothing_heavy():

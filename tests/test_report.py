@@ -123,10 +123,11 @@ def test_the_page_leads_with_its_owners_questions_and_has_no_empty_part(report):
     assert [link.text for link in page.select("header dt a")] == [
         "How many dimensions?",
         "Which raters stand out?",
+        "How many raters are needed?",
         "Which features are directions?",
         "Do the categories cluster?",
     ]
-    assert "Not shown: random." in page.header.text
+    assert "These data give no evidence for random." in page.header.text
     chosen = analysis.read_table(report / "tables/dimensionality.csv").query("chosen")["dimensions"].item()
     assert f"The items in the {chosen}-D space" in page.select_one("#how-many figcaption").text
     for script in page.select("script, pre"):

@@ -68,7 +68,7 @@ class _CompileNotice(event.Listener):
     def on_start(self, started: event.Event) -> None:
         if not self.said and started.data["dispatcher"].py_func.__module__.startswith("analysis."):
             self.said = True
-            print("Compiling the solvers for this machine. This happens once.", file=sys.__stderr__, flush=True)
+            print("Compiling a solver on its first use. Later runs will skip this.", file=sys.__stderr__, flush=True)
 
     def on_end(self, ended: event.Event) -> None:
         pass

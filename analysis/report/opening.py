@@ -89,6 +89,8 @@ def glossary(study: Study) -> str:
             "A feature is a direction if it grows along a straight line through the space. Kappa scores that, from 0"
             f" for chance to 1, and the bar is {FOUND}."
         )
+    if study.claims is None:
+        sentences.append("What is not shown may still be true: these data give no evidence for it.")
     if study.has("images"):
         sentences.append("R² is the share of variance explained.")
     return " ".join(sentences)
@@ -114,6 +116,8 @@ def answers(tables: Tables) -> list[Answer]:
         found.append(_raters(tables))
     if not has_structure(tables.table("structure")):
         return found
+    if study.has("raters") and chosen_dimensions(tables.table("dimensionality")):
+        found.append(_enough_raters(tables))
     if study.has("features"):
         found.append(_features(tables))
     if study.claims is None and study.has("angles"):
@@ -157,10 +161,13 @@ def _raters(tables: Tables) -> Answer:
     more = [cautions.flagged_raters(raters, study) or cautions.none_flagged(study)]
     if study.task == RATINGS:
         more.append(findings.agreement(tables.table("ceiling"), study.require("judgements")))
-    if has_structure(tables.table("structure")) and chosen_dimensions(tables.table("dimensionality")):
-        more.append(sampling.raters_needed(tables.table("recovery"), tables.table("raters_needed"), len(raters)))
     question, exhibits = "Which raters stand out?", ["figure-agreement"]
     return Answer("raters", question, in_short, sentences, exhibits, "01_ratings", more, more_says_all=True)
+
+
+def _enough_raters(tables: Tables) -> Answer:
+    said = sampling.raters_needed(tables.table("recovery"), tables.table("raters_needed"), len(tables.table("raters")))
+    return Answer("enough", "How many raters are needed?", "", [said], ["figure-recovery"], "06_robustness")
 
 
 def _features(tables: Tables) -> Answer:
@@ -174,7 +181,7 @@ def _features(tables: Tables) -> Answer:
         f"Kappa is at least {FOUND} even on held-out items for": is_clear,
         f"Kappa reaches {FOUND}, but not on held-out items, for": holds & ~is_clear,
         "Weak, but above chance:": ranked["grade"] == WEAK,
-        "Not shown:": ranked["grade"] == NOT_SHOWN,
+        "These data give no evidence for": ranked["grade"] == NOT_SHOWN,
     }
     sentences = [f"{words} {listing(ranked.index[own], _MOST_NAMED)}." for words, own in kinds.items() if own.any()]
     in_short = f"{is_clear.sum() or 'None'} of {len(ranked):,} clearly, in {axes}-D."
