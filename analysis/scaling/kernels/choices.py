@@ -9,7 +9,6 @@ from analysis.scaling.kernels.likelihood import unpack_with_prior, write_gradien
 from analysis.scaling.kernels.pairs import measure_distances
 
 
-@kernel
 def loss_and_gradient(
     choices: CountedChoices, work: Coordinates, position: LaneArray, gradient: LaneArray, slack: float
 ) -> float:

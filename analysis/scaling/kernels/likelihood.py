@@ -10,7 +10,6 @@ from analysis.scaling.kernels.layout import Coordinates, Ends, PooledPairs
 from analysis.scaling.kernels.pairs import add_pulls, measure_distances, per_item
 
 
-@kernel
 def loss_and_gradient(
     pairs: PooledPairs, work: Coordinates, position: LaneArray, gradient: LaneArray, slack: float
 ) -> float:

@@ -1,4 +1,7 @@
-"""What L-BFGS minimises. The type of the problem picks the loss when the optimiser is compiled, so it costs no time."""
+"""What L-BFGS minimises. The type of the problem picks the loss when the optimiser is compiled, so it costs no time.
+
+The losses are plain functions, which are compiled from here.
+"""
 
 from typing import Any
 
@@ -22,5 +25,4 @@ def loss_and_gradient(problem: Any, work: Any, position: Any, gradient: Any, sla
 
 @overload(loss_and_gradient, jit_options=OPTIONS, strict=False)
 def _for_kind_of(problem: Any, work: Any, position: Any, gradient: Any, slack: float) -> Any:
-    loss = _LOSSES[problem.instance_class]
-    return lambda problem, work, position, gradient, slack: loss(problem, work, position, gradient, slack)
+    return _LOSSES[problem.instance_class]

@@ -11,7 +11,6 @@ from analysis.scaling.kernels.pairs import add_pulls, measure_distances
 _APART = 1e-15  # keeps coincident points from dividing by zero
 
 
-@kernel
 def loss_and_gradient(pairs: Pairs, work: Workspace, position: LaneArray, gradient: LaneArray, slack: float) -> Lanes:
     """L = Σ w (d − d̂)² / Σ w d². The disparities d̂ minimise L, so they need no derivative."""
     measure_distances(pairs, position, _APART, work.distances)
