@@ -8,12 +8,12 @@ from analysis.study.tasks import CHOICES
 from analysis.wording import counted
 
 # In seconds of one core.
-_ALWAYS = 14
-_WITH_FEATURES = 10
-_PER_PAIR_AND_FIT = 2e-6
-_PER_OPTION_AND_FIT = 0.3e-6
-_PER_ITEM_AND_FIT = 1.2e-4
-_PER_LABEL_AND_SHUFFLE = 2e-7
+_ALWAYS = 11
+_WITH_FEATURES = 6
+_PER_PAIR_AND_FIT = 1.1e-6
+_PER_OPTION_AND_FIT = 0.22e-6
+_PER_ITEM_AND_FIT = 0.4e-4
+_PER_LABEL_AND_SHUFFLE = 1.3e-7
 _PER_PICTURE = 0.03
 _PER_DOCUMENT_AND_TERM = 3e-6
 _FITS_BESIDE_RESAMPLES = 20
