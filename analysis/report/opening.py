@@ -21,6 +21,7 @@ from analysis.wording import counted, listing
 _EXAMPLES = 4
 _MOST_NAMED = 8
 _LEANS = 0.7  # a correlation
+_GOOD_RECOVERY = 0.95
 
 
 class Answer(NamedTuple):
@@ -166,8 +167,14 @@ def _raters(tables: Tables) -> Answer:
 
 
 def _enough_raters(tables: Tables) -> Answer:
-    said = sampling.raters_needed(tables.table("recovery"), tables.table("raters_needed"), len(tables.table("raters")))
-    return Answer("enough", "How many raters are needed?", "", [said], ["figure-recovery"], "06_robustness")
+    recovery, needed = tables.table("recovery"), tables.table("raters_needed")
+    in_short, sentences = "That cannot be told.", []
+    if len(row := needed[needed["recovery"] == _GOOD_RECOVERY]):
+        in_short = f"{sampling.how_exactly(_GOOD_RECOVERY, recovery).capitalize()} {row['raters'].item():,}."
+        sentences = [f"Their space would correlate {_GOOD_RECOVERY} with that of endlessly many."]
+    question, exhibits = "How many raters are needed?", ["figure-recovery"]
+    more = [sampling.raters_needed(recovery, needed, len(tables.table("raters")))]
+    return Answer("enough", question, in_short, sentences, exhibits, "06_robustness", more, more_says_all=True)
 
 
 def _features(tables: Tables) -> Answer:

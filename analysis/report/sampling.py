@@ -28,6 +28,11 @@ def warm_starts(check: pd.DataFrame) -> str:
     return f"In {spans(check['dimensions'])}, warm refits vary at least nine tenths as much as cold ones."
 
 
+def how_exactly(level: float, recovery: pd.DataFrame) -> str:
+    """If the smallest group that was fitted reaches the level, fewer raters might too."""
+    return "at most" if level <= recovery["recovery"].iloc[0] else "about"
+
+
 def raters_needed(recovery: pd.DataFrame, needed: pd.DataFrame, raters: int) -> str:
     if not (recovery["raters"] == raters / 2).any():
         return (
@@ -41,8 +46,7 @@ def raters_needed(recovery: pd.DataFrame, needed: pd.DataFrame, raters: int) -> 
     now = recovery.loc[recovery["raters"] == raters, "recovery"].item()
     clauses = []
     for row in needed.drop_duplicates("raters", keep="last").itertuples():
-        nearly = "at most" if row.recovery <= recovery["recovery"].iloc[0] else "about"
-        clauses.append(f"{row.recovery:g} takes {nearly} {counted(row.raters, 'rater')}")
+        clauses.append(f"{row.recovery:g} takes {how_exactly(row.recovery, recovery)} {counted(row.raters, 'rater')}")
     return (
         f"The distances of the {axes}-D space from these {raters:,} raters correlate about"
         f" {number(now, *needed['recovery'], 1)} with those that endlessly many such raters would give. A"
