@@ -35,6 +35,7 @@ class Answer(NamedTuple):
     notebook: str
     more: Sequence[str] = ()
     more_says_all: bool = False  # so its section does not repeat the first sentences
+    is_in_opening: bool = True
 
 
 def opening_cautions(tables: Tables) -> list[str]:
@@ -174,7 +175,8 @@ def _enough_raters(tables: Tables) -> Answer:
         sentences = [f"Their space would correlate {_GOOD_RECOVERY} with that of endlessly many."]
     question, exhibits = "How many raters are needed?", ["figure-recovery"]
     more = [sampling.raters_needed(recovery, needed, len(tables.table("raters")))]
-    return Answer("enough", question, in_short, sentences, exhibits, "06_robustness", more, more_says_all=True)
+    answer = Answer("enough", question, in_short, sentences, exhibits, "06_robustness", more, more_says_all=True)
+    return answer._replace(is_in_opening=tables.study.claims is None)  # a study's own claims take that room
 
 
 def _features(tables: Tables) -> Answer:
