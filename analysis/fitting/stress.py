@@ -42,10 +42,10 @@ class StressModel(RatedModel):
         problem = self._problem()
         fits, larger = {}, None
         for axes in sorted(n_init, reverse=True):
-            if larger is not None and starts is None and n_init[axes] == 1 and axes > _MOST_AXES_TO_SEARCH:
-                found = search(problem, [axes], 1, seed, first_starts={axes: larger[:, :axes]}, quick=True)[axes]
-            else:
-                found = search(problem, [axes], n_init[axes], seed, first_starts=starts, quick=True)[axes]
+            first = starts
+            if starts is None and larger is not None and n_init[axes] == 1 and axes > _MOST_AXES_TO_SEARCH:
+                first = {axes: larger[:, :axes]}
+            found = search(problem, [axes], n_init[axes], seed, first_starts=first, quick=True)[axes]
             fits[axes] = Refit(found.points, found.stress, found.stress)
             larger = found.points
         return {axes: fits[axes] for axes in n_init}

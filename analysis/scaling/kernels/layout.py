@@ -35,8 +35,8 @@ def packed(*arrays: Any) -> LaneArray:
     """Arrays of items × axes, each as a single configuration. All but the first may be a row, or a number."""
     items, axes = arrays[0].shape
     flats = configurations(items, axes, EXACT, len(arrays))
-    for rows, array in zip(flats.numbers.reshape(len(arrays), items, -1), arrays, strict=True):
-        rows[:, :axes] = array
+    for flat, array in zip(flats, arrays, strict=True):
+        stack_in(flat, items, axes)[0] = array
     return flats
 
 
